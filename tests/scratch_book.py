@@ -22,6 +22,7 @@ COPIED = [
     "_config.yml",
     "book/bibliography.md",
     "book/references.bib",
+    "lib/twogroup/checks.py",
     "lib/twogroup/defaults.py",
 ]
 TOY_LIBRARY = {
@@ -29,7 +30,6 @@ TOY_LIBRARY = {
     "tables/text.py": (ROOT / "lib/twogroup/tables/text.py").read_text(),
     "toy.py": "def answer():\n    return 41\n",
     "studies.py": "def precompute(**settings):\n    print('precomputed', settings)\n",
-    "simulation/plan.py": "def check_settings(*settings): ...\n",
 }
 
 
@@ -77,8 +77,8 @@ class ScratchBook:
 
     def command(self, replications=1000, seed=1993, pdf=False, repository=None):
         script = (
-            "import sys; from twogroup.publishing.build import build; "
-            f"build(sys.argv[1], {replications}, {seed}, 2, {pdf}, {repository!r})"
+            "import sys; from twogroup.publishing.build import Settings, build; "
+            f"build(sys.argv[1], Settings{(replications, seed, 2, pdf, repository)})"
         )
         return [sys.executable, "-c", script, self.out]
 

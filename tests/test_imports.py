@@ -59,8 +59,9 @@ def test_a_module_imports_only_from_upstream(module):
 
 
 @pytest.mark.parametrize("face", sorted(FACES))
-def test_a_face_loads_nothing_until_it_is_asked(face):
-    assert {part(name) for name in imports(face, lazy=False)} <= {"defaults"}
+def test_a_face_loads_no_other_wing_until_it_is_asked(face):
+    eager = {DEPTH[part(name)] for name in imports(face, lazy=False)}
+    assert max(eager) <= DEPTH.get(part(face), 0)
 
 
 def test_a_users_own_study_loads_nothing_of_the_other_wings():

@@ -30,14 +30,13 @@ lazy from twogroup.classifiers.programming import (
     OptimizedSumOfDistances,
 )
 lazy from twogroup.classifiers.tuned import TunedClassicalRule, TunedNetwork
+lazy from twogroup.comparing import compare
 lazy from twogroup.comparing.answer import Answer
-lazy from twogroup.comparing.contest import compare
 lazy from twogroup.simulation.metrics import Metrics, resolve
 lazy from twogroup.simulation.plan import Request
-lazy from twogroup.simulation.results import results_of
+lazy from twogroup.simulation.runner import results_of
 lazy from twogroup.simulation.study import Study
 lazy from twogroup.sources.base import Sample
-lazy from twogroup.sources.conditional import ConditionalPopulation
 lazy from twogroup.sources.datasets import Dataset
 lazy from twogroup.sources.distributions import (
     Distribution,
@@ -46,7 +45,7 @@ lazy from twogroup.sources.distributions import (
     Mixture,
     Normal,
 )
-lazy from twogroup.sources.populations import Population
+lazy from twogroup.sources.populations import ConditionalPopulation, Population
 lazy from twogroup.studies import claims, headline, interactive, study_named
 lazy from twogroup.studies.referee import judge
 
@@ -153,5 +152,5 @@ def run(
         study = study_named(study)
     if methods is not None:
         study = replace(study, methods=methods)
-    request = Request(study, resolve(metrics), replications, seed, code_version)
-    return results_of(request, n_jobs, cache, progress)
+    request = Request(study, replications, seed, resolve(metrics), code_version)
+    return results_of([request], n_jobs, cache, progress)[0]

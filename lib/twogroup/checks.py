@@ -5,6 +5,8 @@ from collections.abc import Collection, Hashable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
+MAX_REPLICATIONS, MAX_JOBS = 1_000_000, 1024
+
 
 def check_count(name: str, value: object, low: int, high: int) -> None:
     """Refuse anything but a whole number from `low` to `high`."""
@@ -60,6 +62,15 @@ def check_shares(name: str, values: object, count: int) -> tuple[float, ...]:
         )
     total = math.fsum(shares)
     return tuple(float(share) / total for share in shares)
+
+
+def check_settings(replications: int, seed: int, n_jobs: int | None) -> None:
+    """Refuse a run's unusable settings before any work."""
+    check_count("replications", replications, 1, MAX_REPLICATIONS)
+    check_count("seed", seed, 0, 2**128)
+    check_count("n_jobs", 1 if n_jobs is None else n_jobs, -MAX_JOBS, MAX_JOBS)
+    if n_jobs == 0:
+        raise ValueError("n_jobs must not be 0; use 1 for one core or -1 for all.")
 
 
 def by_label(priors: Any, labels: list[Any]) -> Any:

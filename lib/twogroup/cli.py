@@ -15,7 +15,7 @@ from twogroup.defaults import GC_THRESHOLD, REPLICATIONS, SEED
 lazy from twogroup import studies
 lazy from twogroup.analysis.summaries import summarise
 lazy from twogroup.checks import check_choice
-lazy from twogroup.publishing.build import build
+lazy from twogroup.publishing.build import Settings, build
 lazy from twogroup.studies import beyond
 lazy from twogroup.studies.referee import judge
 
@@ -81,7 +81,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _build(args: argparse.Namespace) -> None:
-    build(args.out, args.replications, args.seed, args.jobs, args.pdf, args.repository)
+    asked = args.replications, args.seed, args.jobs, args.pdf, args.repository
+    build(args.out, Settings(*asked))
 
 
 def _run(args: argparse.Namespace) -> None:

@@ -5,6 +5,8 @@ from pathlib import Path
 # Those of the published run.
 REPLICATIONS = 1000
 SEED = 1993
+# The columns of results that follow the factors. Format 2 adds "sample".
+FORMAT_1 = ["method", "replication", "train_rate", "test_rate", "status"]
 # For the processes that we own. At Python's threshold, the garbage collector takes a
 # seventh of the time of our imports.
 GC_THRESHOLD = 100_000

@@ -1,6 +1,7 @@
 """The chapters' code is held to the same style as the library's."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
@@ -117,11 +118,24 @@ def undocumented(source):
     return (names - documented()) | (members - set(", ".join(listed).split(", ")))
 
 
+def public(face):
+    """Give the names that a module lists, or else defines or takes from a paper."""
+    module, names = resolve_name(face), set()
+    for node in ast.parse(inspect.getsource(module)).body:
+        match node:
+            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
+                names.add(name)
+            case ast.ImportFrom(home) if home.startswith("twogroup.studies"):
+                names.update(alias.name for alias in node.names)
+    return getattr(module, "__all__", [n for n in names if not n.startswith("_")])
+
+
 def test_the_api_reference_has_every_public_name_and_no_other():
     names = documented()
-    for face in ("", ".plots", ".tables", ".claims", ".headline", ".interactive"):
-        public = resolve_name(f"twogroup{face}").__all__
-        assert {f"twogroup{face}.{name}" for name in public} <= names
+    assert {"look", "WIDTH", "huarng_panels"} <= set(public("twogroup.plots"))
+    for part in ("", ".plots", ".tables", ".claims", ".headline", ".interactive"):
+        face = f"twogroup{part}"
+        assert {f"{face}.{name}" for name in public(face)} <= names
     for name in names:
         resolve_name(name)
 

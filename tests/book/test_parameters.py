@@ -14,8 +14,7 @@ import numpy as np
 import pytest
 
 from scratch_book import ROOT
-from twogroup import NeuralNetwork
-from twogroup.plots import drawing
+from twogroup import NeuralNetwork, plots
 from twogroup.publishing import page
 
 # TWOGROUP_DRAWS=40 makes a long sweep.
@@ -140,7 +139,7 @@ def execute(cells, changes, monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", main)
     monkeypatch.setattr(page, "display", lambda *_, **__: None)
     monkeypatch.setattr(plt, "show", show)
-    monkeypatch.setattr(drawing, "_others", {})
+    monkeypatch.setattr(plots, "_others", {})
     plt.switch_backend("agg")
     with plt.rc_context():
         for number, cell in enumerate(cells):

@@ -218,7 +218,7 @@ def test_unusable_samples_are_refused_and_leave_no_rule(make, sample, label):
         (X, pd.Series(with_value(words, None), dtype="string"), "missing"),
         (0 * X + 0.1, y, "constant"),
         ((X > 2) * 1.7e308, y, "overflows"),
-        (np.eye(2, 5001), [0, 1], "limit is 5,000"),
+        (np.eye(2, 5001), [0, 1], "5,001 columns; the limit is"),
     ]:
         model = make(label).fit(X, y)
         with pytest.raises(ValueError, match=cause):

@@ -161,5 +161,5 @@ def test_the_rate_is_near_that_of_the_bayes_rule(tuned):
 @both_sides
 def test_a_thousand_variables_are_the_limit(sample, tuned):
     tuned().check_size(1000)
-    with pytest.raises(ValueError, match="1,001 columns; a tuned rule takes 1,000"):
+    with pytest.raises(ValueError, match="1,001 columns; the limit is 1,000"):
         tuned().fit(*sample(p=1001)[:2])

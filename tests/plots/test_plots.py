@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 @pytest.fixture
 def ax(monkeypatch):
     plt.switch_backend("agg")
-    monkeypatch.setattr("twogroup.plots.drawing._others", {})
+    monkeypatch.setattr("twogroup.plots._others", {})
     yield plt.subplots(layout="constrained")[1]
     plt.close("all")
 

@@ -15,7 +15,7 @@ import pytest
 
 from scratch_book import HEADER, ScratchBook, cell, need
 from twogroup.defaults import PACKAGE, SOURCES
-from twogroup.publishing.build import build
+from twogroup.publishing.build import Settings, build
 
 COMPUTE = """\
 import sys
@@ -273,7 +273,7 @@ def test_bad_requests_are_refused_before_any_work(
     tmp_path, monkeypatch, change, error, message
 ):
     monkeypatch.setenv("PATH", "")
-    request = {"out": tmp_path / "site", "replications": 10, "seed": 1, "jobs": 1}
+    request = {"out": tmp_path / "site", "replications": 10} | change
     with pytest.raises(error, match=message):
-        build(**request | {"pdf": False, "repository": None} | change)
+        build(request.pop("out"), Settings(**request))
     assert not list(tmp_path.iterdir())

@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 from twogroup import LinearDiscriminant, QuadraticDiscriminant, run
 from twogroup.simulation.procedures import Procedure
-from twogroup.simulation.results import FailedFitWarning
+from twogroup.simulation.runner import FailedFitWarning
 from twogroup.studies.scoring import BoundaryIsRight
 
 

@@ -2,6 +2,7 @@
 
 import random
 import sys
+import warnings
 
 import cloudpickle
 import numpy as np
@@ -138,6 +139,17 @@ def test_separation_is_seen_through_a_pipeline_and_a_search(study):
     assert set(expected) == {"ok", "separated"}
     for wrapped in make_pipeline(logit), GridSearchCV(STEP, {"rule": [logit]}, cv=2):
         assert run(study, 8, n_jobs=1, methods={"L": wrapped}).status.equals(expected)
+
+
+def test_a_warning_keeps_its_category_among_namesakes(study):
+    kinds = [type("Twin", (UserWarning,), {"__module__": home}) for home in "abc"]
+
+    def warn(*_):
+        warnings.warn("Look out.", kinds[1], stacklevel=1)
+        return 0
+
+    with pytest.warns(kinds[1], match="LDA warned on 2 of 2"):
+        run(study, 1, metrics={"loud": warn})
 
 
 def test_a_methods_warnings_become_one(study):

@@ -26,8 +26,8 @@ from sklearn.svm import SVC
 
 import twogroup
 from twogroup import Dataset, LinearDiscriminant, NearestNeighborRule, plots, run
-from twogroup.comparing.contest import CONTESTANTS
-from twogroup.simulation.identity import identify
+from twogroup.comparing import CONTESTANTS
+from twogroup.simulation.cache import identify
 from twogroup.studies import STUDIES, beyond
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def test_it_runs_by_default_and_an_edit_gives_new_rows(
     [
         STUDIES["huarng"].methods,
         CONTESTANTS,
-        [study.cells()[0].population for study, _ in beyond.UNEQUAL.parts()],
+        [study.cells()[0].population for study, _ in beyond.STUDIES["unequal"].parts()],
         through(np.log1p),
         through(partial(np.clip, a_min=0, a_max=1)),
         get_scorer("f1"),
@@ -132,6 +132,32 @@ def test_what_is_known(value):
 )
 def test_what_is_the_users_own(value):
     assert not identify(through(value)).known
+
+
+def test_equal_values_have_one_key_and_others_do_not():
+    word = "".join(["cop", "y"])
+    assert identify([word, word]) == identify(["copy", word])
+    assert identify({1, 9}) == identify({9, 1})  # These iterate in different orders.
+    unlike = [{1, 9}, [1, 9], (1, 9), np.eye, ["numpy", "eye"], "copy", b"copy", 1, 1.0]
+    assert len({identify(value).key for value in unlike}) == len(unlike)
+
+
+def test_a_key_is_the_same_in_another_process():
+    script = (
+        "from scipy import stats; import twogroup as t\n"
+        "from twogroup.simulation.cache import identify\n"
+        "from twogroup.studies import CROSSINGS, beyond\n"
+        "groups = t.Population(stats.t(3), stats.Normal(mu=1))\n"
+        "value = groups, CROSSINGS['huarng'].choices, beyond.CONTESTANTS\n"
+        "print(identify((*value, beyond.dataset(min(beyond.DATA_SETS)))))"
+    )
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    )
+    assert first == second and b"known=True" in first
 
 
 def test_a_code_version_vouches_for_it(study, fits, tmp_path):
@@ -293,12 +319,12 @@ def test_the_key_follows_all_the_source_that_a_study_loads(package, monkeypatch)
     monkeypatch.setattr("twogroup.defaults.PACKAGE", package)
 
     def key():
-        file = package / "simulation" / "identity.py"
+        file = package / "simulation" / "cache.py"
         exec(file.read_text(), module := {"__file__": str(file)})
-        return module["identify"](0).digest
+        return module["identify"](0).key
 
     script = (
-        "import sys, twogroup.studies.beyond as b; b.TODAY\n"
+        "import sys, twogroup.studies.beyond as b; b.STUDIES\n"
         "for m in [*sys.modules.values()]: print(vars(m).get('__file__'))"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -25,8 +25,8 @@ from twogroup import (
     Population,
     run,
 )
-from twogroup.simulation import chunks, workers
-from twogroup.simulation.results import FailedFitWarning
+from twogroup.simulation import workers
+from twogroup.simulation.runner import FailedFitWarning
 from twogroup.simulation.trials import draw
 from twogroup.studies import STUDIES
 
@@ -84,7 +84,7 @@ def test_threads_give_the_same_table(tables):
 
 
 def test_the_size_of_a_chunk_changes_nothing(tables, monkeypatch):
-    for module in "chunks", "plan", "results", "runner":
+    for module in "chunks", "plan", "runner":
         monkeypatch.setattr(f"twogroup.simulation.{module}.BLOCK", 2)
     assert_frame_equal(run("huarng", 5, n_jobs=1), tables["huarng"], check_exact=True)
 
@@ -237,10 +237,9 @@ def test_each_worker_has_one_blas_thread(study, n_jobs):
     assert (table.status == "ok").all()
 
 
-def test_a_worker_with_another_library_refuses(study):
-    chunk = chunks.Chunk(study.cells()[0], [], 0, 0, np.ones((0, 1), bool))
+def test_a_worker_with_another_library_refuses():
     with pytest.raises(RuntimeError, match="another version"):
-        workers._unpack_and_simulate(0, chunk, [], library="edited")
+        workers._unpack_and_simulate(b"", library="edited")
 
 
 def test_the_progress_bar_is_off_unless_asked_for_or_on_a_terminal(study, capsys):

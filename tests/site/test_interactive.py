@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from built_site import EXPLORERS, SITE
 from twogroup import claims, studies
-from twogroup.studies.interactive.settings import REMARKS
+from twogroup.studies.interactive.lookup import REMARKS
 
 FIGURES = ["referee", "overfitting", "settings"]
 CLAIMS = [f"H{k}" for k in range(2, 9)]

@@ -14,7 +14,7 @@ import twogroup
 from scratch_book import ROOT
 from twogroup import claims, interactive, plots, studies
 from twogroup.publishing import embed
-from twogroup.studies.interactive.overfitting import trace
+from twogroup.studies.patuwo.figures import trace
 
 CELL = ["distribution", "shift", "dispersion"]
 SQUARE = np.array([[-3.0, -3.0], [3.0, 3.0]])

@@ -1,5 +1,6 @@
 """Each reading changes what it says, and leaves the other methods and the samples."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -155,7 +156,7 @@ def test_a_reading_has_all_the_replications_unless_it_sets_a_limit():
 def test_after_precomputing_nothing_is_left_to_run(fits, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(beyond, "STUDIES", ["today"])  # The others are dear.
     precompute(cache=tmp_path, replications=1, n_jobs=1)
-    assert capsys.readouterr().out.count("fits\n") == 20
+    assert re.search(r"studies: 0 of [\d,]+ fits\n", capsys.readouterr().out)
     fits.clear()
     evidence(OURS, 1, n_jobs=1, cache=tmp_path)
     for change in READINGS:

@@ -40,17 +40,6 @@ def read_response(data: pd.DataFrame, response: str) -> np.ndarray:
     return values
 
 
-def require_distinct(data: pd.DataFrame, key: list[str], remedy: str) -> None:
-    """Raise, naming the first few, if rows agree in all the columns of `key`."""
-    repeated = data.loc[data.duplicated(key).to_numpy(), key]
-    if len(repeated):
-        first = "; ".join(map(describe, repeated.head(3).to_dict("records")))
-        raise ValueError(
-            f"{len(repeated):,} of {len(data):,} rows are repeated: {first}"
-            f"{'; …' if len(repeated) > 3 else '.'} {remedy}"
-        )
-
-
 def describe(levels: dict[str, object]) -> str:
     """Write levels as "n=30, method=LDA"."""
     return ", ".join(f"{name}={level}" for name, level in levels.items())

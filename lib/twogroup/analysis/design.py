@@ -18,10 +18,10 @@ import pandas as pd
 from twogroup.analysis.columns import Names, as_list, require_columns
 from twogroup.analysis.numbering import Numbering, combine, count, representatives
 from twogroup.arrays import Flags, Floats, Indices
+from twogroup.defaults import FORMAT_1
 
 SAMPLE = "sample"
 ROUNDING = 1e-12  # A standard error below this is no scatter at all.
-FORMAT_1 = ["method", "replication", "train_rate", "test_rate", "status"]
 ROW_NUMBERS = r"Unnamed: \d+|index"  # What pandas calls an index that became a column.
 
 

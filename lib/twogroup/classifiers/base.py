@@ -16,7 +16,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import by_label, check_shares
 
-MAX_VARIABLES = 5_000
 TIE = 1e-15  # The size of a tie's score: just enough to move a probability off a half.
 ZERO_AND_ONE = np.arange(2)
 
@@ -45,6 +44,7 @@ class TwoGroupClassifier(ClassifierMixin, BaseEstimator, ABC):
     """
 
     tie_score_ = 0.0
+    _max_variables = 5_000
 
     @abstractmethod
     def learn(self, X: Floats, t: Flags) -> None:
@@ -59,10 +59,8 @@ class TwoGroupClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def check_size(self, variables: int) -> None:
         """Raise a ValueError if so many variables would pass a size limit."""
-        if variables > MAX_VARIABLES:
-            raise ValueError(
-                f"X has {variables:,} columns; the limit is {MAX_VARIABLES:,}."
-            )
+        if variables > (limit := self._max_variables):
+            raise ValueError(f"X has {variables:,} columns; the limit is {limit:,}.")
 
     @classmethod
     def learn_together(

@@ -1,11 +1,13 @@
 """The Bayes rule for a known population."""
 
+from dataclasses import dataclass
+
 from twogroup.arrays import Flags, Floats
 from twogroup.classifiers.base import LogOddsClassifier, Priors, log_prior_odds
-from twogroup.sources.conditional import ConditionalPopulation
-from twogroup.sources.populations import Population
+from twogroup.sources.populations import ConditionalPopulation, Population
 
 
+@dataclass(eq=False, repr=False)
 class BayesRule(LogOddsClassifier):
     """The rule with the least error: its score is ln(π₂/π₁) + ln f₂(x) − ln f₁(x).
 
@@ -27,13 +29,8 @@ class BayesRule(LogOddsClassifier):
     ['a', 'b']
     """
 
-    def __init__(
-        self,
-        population: Population | ConditionalPopulation | None = None,
-        priors: Priors = None,
-    ) -> None:
-        self.population = population
-        self.priors = priors
+    population: Population | ConditionalPopulation | None = None
+    priors: Priors = None
 
     def learn(self, X: Floats, t: Flags) -> None:
         if not isinstance(self.population, Population | ConditionalPopulation):

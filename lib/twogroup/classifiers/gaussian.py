@@ -1,5 +1,6 @@
 """The Bayes rule for normal groups, with estimates in place of the parameters."""
 
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -34,22 +35,21 @@ class Groups(NamedTuple):
     pooled: Floats
 
 
+@dataclass(eq=False, repr=False)
 class PlugInRule(LogOddsClassifier):
     """A rule built from the groups' priors, means and covariances."""
 
-    scaling_: Scaling
-    groups_: Groups
-
-    def __init__(self, priors: Priors = None, *, shrinkage: Shrinkage = None) -> None:
-        self.priors = priors
-        self.shrinkage = shrinkage
+    priors: Priors = None
+    shrinkage: Shrinkage = field(default=None, kw_only=True)
 
     def check_parameters(self) -> None:
         check_share("shrinkage", self.shrinkage, "auto", None)
 
-    def _standardise(self, X: Floats) -> tuple[Scaling, Floats]:
+    def _describe(self, X: Floats, t: Flags) -> Groups:
         # With shrinkage, no column need be dropped as redundant.
-        return scale_inputs(X) if self.shrinkage else standardise(X)
+        self.scaling_, Z = scale_inputs(X) if self.shrinkage else standardise(X)
+        self.groups_ = describe(Z, t, self.shrinkage)
+        return self.groups_
 
     @property
     def means_(self) -> Floats:
@@ -87,8 +87,7 @@ class LinearDiscriminant(PlugInRule, LinearRule):
     """
 
     def learn(self, X: Floats, t: Flags) -> None:
-        self.scaling_, Z = self._standardise(X)
-        _, means, _, S = self.groups_ = describe(Z, t, self.shrinkage)
+        _, means, _, S = self._describe(X, t)  # In standardised variables.
         W = whitener(S, self.scaling_, len(t), "the groups")  # S⁻¹ = WᵀW
         log_odds = log_prior_odds(self.priors, t, self.classes_)
         self.weights_ = w = W.T.dot(W.dot(means[1] - means[0]))
@@ -100,6 +99,7 @@ class LinearDiscriminant(PlugInRule, LinearRule):
         return self._in_original_units(self.groups_.pooled)
 
 
+@dataclass(eq=False, repr=False)
 class QuadraticDiscriminant(PlugInRule):
     """Quadratic discriminant analysis (QDA).
 
@@ -125,23 +125,14 @@ class QuadraticDiscriminant(PlugInRule):
     ['wide', 'narrow', 'wide']
     """
 
-    def __init__(
-        self,
-        priors: Priors = None,
-        *,
-        shrinkage: Shrinkage = None,
-        pooling: float = 0.0,
-    ) -> None:
-        super().__init__(priors, shrinkage=shrinkage)
-        self.pooling = pooling
+    pooling: float = field(default=0.0, kw_only=True)
 
     def check_parameters(self) -> None:
         super().check_parameters()
         check_share("pooling", self.pooling)
 
     def learn(self, X: Floats, t: Flags) -> None:
-        self.scaling_, Z = self._standardise(X)
-        sizes, _, S, pooled = self.groups_ = describe(Z, t, self.shrinkage)
+        sizes, _, S, pooled = self._describe(X, t)
         if self.pooling:
             S += self.pooling * (pooled - S)
         self.whiteners_ = [

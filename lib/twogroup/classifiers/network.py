@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Self
 
@@ -29,6 +30,7 @@ MAX_WEIGHTS = 10_000  # BFGS keeps a square matrix of this side: 800 MB.
 MAX_LBFGS_WEIGHTS = 200_000
 
 
+@dataclass(eq=False, repr=False)
 class NeuralNetwork(LogOddsClassifier):
     """One layer of hidden nodes and a logistic output node, with biases.
 
@@ -95,40 +97,19 @@ class NeuralNetwork(LogOddsClassifier):
     (['same', 'same', 'odd', 'odd'], True)
     """
 
-    start_weights_: Floats
-    weights_: Floats
-    start_losses_: Floats
-    loss_: float
-    n_iter_: int
-
-    def __init__(
-        self,
-        hidden: int = 2,
-        n_starts: int = 5,
-        max_iter: int = 200,
-        random_state: int | np.random.Generator | None = 0,
-        *,
-        loss: str = "squared",
-        decay: float = 0.0,
-        activation: str = "logistic",
-        optimizer: str = "auto",
-        learning_rate: float = 0.1,
-        momentum: float = 0.9,
-        direct: bool = False,
-        standardize: bool = True,
-    ) -> None:
-        self.hidden = hidden
-        self.n_starts = n_starts
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.loss = loss
-        self.decay = decay
-        self.activation = activation
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.direct = direct
-        self.standardize = standardize
+    hidden: int = 2
+    n_starts: int = 5
+    max_iter: int = 200
+    random_state: int | np.random.Generator | None = 0
+    _: KW_ONLY
+    loss: str = "squared"
+    decay: float = 0.0
+    activation: str = "logistic"
+    optimizer: str = "auto"
+    learning_rate: float = 0.1
+    momentum: float = 0.9
+    direct: bool = False
+    standardize: bool = True
 
     def check_parameters(self) -> None:
         check_count("hidden", self.hidden, 1, MAX_WEIGHTS)
@@ -232,11 +213,13 @@ class NeuralNetwork(LogOddsClassifier):
             raise ValueError("Training diverged. Lower learning_rate or decay.")
         if log_odds > 0:
             weights[..., h * (p + 1) :] *= -1
-        for k, best in enumerate(losses.argmin(axis=1).tolist()):
-            model = models[k]
-            model.start_weights_, model.weights_ = weights[k], weights[k, best]
-            model.start_losses_, model.loss_ = losses[k], float(losses[k, best])
-            model.n_iter_ = int(iterations[k, best])
+        for model, *ends in zip(models, weights, losses, iterations, strict=True):
+            model._keep_best(*ends)
+
+    def _keep_best(self, weights: Floats, losses: Floats, iterations: Floats) -> None:
+        self.start_weights_, self.start_losses_, best = weights, losses, losses.argmin()
+        self.weights_, self.loss_ = weights[best], float(losses[best])
+        self.n_iter_ = int(iterations[best])
 
     def _train(
         self, loss: int, Z: Floats, t: Flags, weights: Floats

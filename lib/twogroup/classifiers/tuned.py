@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -26,11 +27,13 @@ LOGIT_DECAYS = 50, 5, 0.5, 0.05
 POWERED = ", on power-transformed variables"
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class TunedRule(LogOddsClassifier):
     """The candidate that best predicts the rows left out, refitted to all the rows."""
 
-    folds: int
-    power: bool
+    folds: int = 5
+    power: bool = True
+    _max_variables = MAX_VARIABLES
 
     @abstractmethod
     def candidates(self) -> dict[str, Any]:
@@ -39,13 +42,6 @@ class TunedRule(LogOddsClassifier):
     def check_parameters(self) -> None:
         check_count("folds", self.folds, 2, 10_000)
         check_flag("power", self.power)
-
-    def check_size(self, variables: int) -> None:
-        super().check_size(variables)
-        if variables > MAX_VARIABLES:
-            raise ValueError(
-                f"X has {variables:,} columns; a tuned rule takes {MAX_VARIABLES:,}."
-            )
 
     def learn(self, X: Floats, t: Flags) -> None:
         if min(np.count_nonzero(t), np.count_nonzero(~t)) < 2:
@@ -75,16 +71,18 @@ class TunedRule(LogOddsClassifier):
         )
 
     def discriminant(self, X: Floats) -> Floats:
-        scores = self._scores(self.rule_, _through(self.transformer_, X))
+        rows = self.transformer_.apply(X) if self.transformer_ else X
+        scores = self._scores(self.rule_, rows)
         return -scores if self.swapped_ else scores
 
     def _adopt(self, choice: str, X: Floats, t: Flags) -> None:
         """Fit the candidate of this name to all the rows."""
         self.choice_ = choice
-        self.transformer_, X = _transform(X, choice.endswith(POWERED))
+        self.transformer_ = YeoJohnson() if choice.endswith(POWERED) else None
         self.rule_ = self._final(self.candidates()[choice.removesuffix(POWERED)])
         classes = self.classes_[::-1] if self.swapped_ else self.classes_
-        self.rule_.fit_clean(X, t, classes)
+        rows = self.transformer_.learn(X) if self.transformer_ else X
+        self.rule_.fit_clean(rows, t, classes)
 
     def _final(self, rule: Any) -> Any:
         """Return the chosen candidate as it is to be fitted to all the rows."""
@@ -101,13 +99,14 @@ class TunedRule(LogOddsClassifier):
         scores = np.full((len(endings), len(rules), len(t)), np.nan)
         for fold in range(fold_of_row.max() + 1):
             out, kept = np.flatnonzero(fold_of_row == fold), fold_of_row != fold
-            rows, flags = X[kept], t[kept]
+            flags, power = t[kept], YeoJohnson()
             for ending, held_out in zip(endings, scores, strict=True):
+                train, new = X[kept], X[out]
                 try:
-                    transformer, train = _transform(rows, ending == POWERED)
+                    if ending == POWERED:
+                        train, new = power.learn(train), power.apply(new)
                 except DegenerateSampleError:
                     continue
-                new = _through(transformer, X[out])
                 for k, rule in enumerate(rules.values()):
                     with suppress(DegenerateSampleError):
                         rule.fit_clean(train, flags)
@@ -160,10 +159,6 @@ class TunedClassicalRule(TunedRule):
     'QDA, on power-transformed variables'
     """
 
-    def __init__(self, *, folds: int = 5, power: bool = True) -> None:
-        self.folds = folds
-        self.power = power
-
     def candidates(self) -> dict[str, Any]:
         return {
             "LDA": LinearDiscriminant(),
@@ -178,6 +173,7 @@ class TunedClassicalRule(TunedRule):
         }
 
 
+@dataclass(eq=False, repr=False)
 class TunedNetwork(TunedRule):
     """The `NeuralNetwork` that cross-validation on its own sample favours.
 
@@ -212,28 +208,14 @@ class TunedNetwork(TunedRule):
     ['out', 'in', 'out']
     """
 
-    def __init__(
-        self,
-        hidden: int = 5,
-        n_starts: int = 5,
-        max_iter: int = 50,
-        random_state: int | np.random.Generator | None = 0,
-        *,
-        decays: Sequence[float] = (1.0, 0.2, 0.03),
-        rectified: int = 32,
-        rectified_decays: Sequence[float] = (5.0, 1.5, 0.4),
-        folds: int = 5,
-        power: bool = True,
-    ) -> None:
-        self.hidden = hidden
-        self.n_starts = n_starts
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.decays = decays
-        self.rectified = rectified
-        self.rectified_decays = rectified_decays
-        self.folds = folds
-        self.power = power
+    hidden: int = 5
+    n_starts: int = 5
+    max_iter: int = 50
+    random_state: int | np.random.Generator | None = 0
+    _: KW_ONLY
+    decays: Sequence[float] = (1.0, 0.2, 0.03)
+    rectified: int = 32
+    rectified_decays: Sequence[float] = (5.0, 1.5, 0.4)
 
     @property
     def decay_(self) -> float:
@@ -284,15 +266,3 @@ class TunedNetwork(TunedRule):
         if rule.n_starts == 1:
             return rule.break_ties(rule.discriminant(X))
         return rule.start_scores(X).mean(axis=0)
-
-
-def _transform(X: Floats, wanted: bool) -> tuple[YeoJohnson | None, Floats]:
-    """Fit a transform if one is wanted; return it, and the rows after it."""
-    if not wanted:
-        return None, X
-    transformer = YeoJohnson()
-    return transformer, transformer.learn(X)
-
-
-def _through(transformer: YeoJohnson | None, X: Floats) -> Floats:
-    return X if transformer is None else transformer.apply(X)

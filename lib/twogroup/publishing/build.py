@@ -2,75 +2,48 @@
 
 import re
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from jupyter_book.sphinx import build_sphinx
 from sphinx.errors import SphinxError
 
+from twogroup.checks import check_settings
 from twogroup.defaults import PACKAGE, SOURCES
-from twogroup.publishing import report
+from twogroup.publishing import pdf, report
 from twogroup.publishing.chapters import Settings
-from twogroup.publishing.pdf import (
-    ARTICLE_PDF,
-    BOOK_PDF,
-    require_tex,
-    typeset,
-    withdraw,
-)
-from twogroup.simulation.plan import check_settings
 
 REPOSITORY = re.compile(r"(https://git(?:hub|lab)\.com/[\w.-]+/[\w.-]+?)(\.git)?/?")
 
 
-def build(
-    out: Path,
-    replications: int,
-    seed: int,
-    jobs: int,
-    pdf: bool,
-    repository: str | None,
-) -> None:
+def build(out: Path, settings: Settings) -> None:
     """Execute the chapters that are stale, and write the site to ``out/html``.
 
-    Parameters
-    ----------
-    out : Path
-        Also receives the caches. Other files in it are left alone.
-    replications, seed : int
-        Written into each chapter's ``parameters`` cell.
-    jobs : int
-        Worker processes; -1 means one for each core.
-    pdf : bool
-        Also typeset the book, as ``out/html/twogroup.pdf``, and its article alone,
-        as ``out/html/article.pdf``.
-    repository : str or None
-        An address on GitHub or GitLab, for the pages' repository button.
+    `out` also receives the caches. Other files in it are left alone.
     """
-    check_settings(replications, seed, jobs)
-    if replications < 2:
+    check_settings(settings.replications, settings.seed, settings.jobs)
+    if settings.replications < 2:
         raise ValueError("the book's ANOVA tables need at least 2 replications")
-    if repository is not None:
-        if not (address := REPOSITORY.fullmatch(repository)):
+    if settings.repository is not None:
+        if not (address := REPOSITORY.fullmatch(settings.repository)):
             raise ValueError(
                 "repository must look like https://github.com/OWNER/NAME or "
-                f"https://gitlab.com/OWNER/NAME, not {repository!r}"
+                f"https://gitlab.com/OWNER/NAME, not {settings.repository!r}"
             )
-        repository = address[1]
-    if pdf:
-        require_tex()
+        settings = replace(settings, repository=address[1])
+    if settings.pdf:
+        pdf.require_tex()
     out = _writable(Path(out).resolve())
 
-    settings = Settings(replications, seed, jobs, pdf, repository)
-    withdraw(out / "html")
+    pdf.withdraw(out / "html")
     _sphinx("html", out, out / ".doctrees", settings)
-    if pdf:
+    if settings.pdf:
         _sphinx("latex", out, out / "cache/latex-doctrees", settings)
-        for name in BOOK_PDF, ARTICLE_PDF:
+        for name in pdf.BOOK_PDF, pdf.ARTICLE_PDF:
             if (out / "latex" / name).with_suffix(".tex").exists():
                 report(f"typesetting {name}")
-                shutil.copyfile(typeset(out / "latex" / name), out / "html" / name)
+                shutil.copy(pdf.typeset(out / "latex" / name), out / "html")
     report(f"The book is at {out / 'html' / 'index.html'}")
 
 

@@ -43,9 +43,9 @@ class Settings:
 
     replications: int = REPLICATIONS
     seed: int = SEED
-    jobs: int = -1
-    pdf: bool = False
-    repository: str | None = None
+    jobs: int = -1  # Worker processes; -1 means one for each core.
+    pdf: bool = False  # Whether to typeset the book too, and its article alone.
+    repository: str | None = None  # On GitHub or GitLab, for the pages' button.
 
 
 @dataclass
@@ -97,7 +97,7 @@ def read(path: Path, settings: Settings) -> Chapter:
 
 def fingerprint() -> str:
     """Digest all that a chapter's output depends on, other than its own code."""
-    library = [*PACKAGE.rglob(f"*.{kind}") for kind in ("py", "toml", "yaml")]
+    library = [*PACKAGE.rglob(f"*.{k}") for k in ("py", "mplstyle", "toml", "yaml")]
     files = sorted([*library, *SOURCES.glob("book/record/*.csv")])
     installed = (package.metadata for package in metadata.distributions())
     packages = sorted({f"{about['Name']} {about['Version']}" for about in installed})

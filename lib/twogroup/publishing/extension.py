@@ -5,18 +5,22 @@ the same site as ``twogroup build``.
 """
 
 import hashlib
+import html
 import os
 import shutil
 from importlib import metadata, resources
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.texescape import escape
 
 from twogroup.defaults import PACKAGE, REPLICATIONS, SOURCES
-from twogroup.publishing import chapters, notebooks, pdf, provenance, report, solutions
+from twogroup.publishing import chapters, notebooks, pdf, provenance, report
 from twogroup.publishing.article import ARTICLE
 from twogroup.publishing.notebooks import ARCHIVE
 from twogroup.publishing.source import archive
@@ -151,13 +155,39 @@ def _raise_notices(notebook: nbformat.NotebookNode) -> None:
                 lines.insert(index + 1, lines[index])
 
 
+def fold_solutions(app: Sphinx, page: nodes.document) -> None:
+    """Join each solution to its cells: in one fold on the site, and open in print."""
+    for prose in list(page.findall(nodes.admonition)):
+        if "solution" not in prose["classes"]:
+            continue
+        # A failed check's notice may stand between the cells, and must stay in view.
+        following = prose.parent[prose.parent.index(prose) + 1 :]
+        shown = (node for node in following if "unsupported" not in node["classes"])
+        cells = list(takewhile(lambda node: "tag_solution" in node["classes"], shown))
+        for cell in cells:
+            cell.parent.remove(cell)
+        title, *body = prose.children
+        summary = f"<details><summary>{html.escape(title.astext())}</summary>"
+        heading = rf"\solutionheading{{{escape(title.astext())}}}"
+        prose.replace_self(
+            nodes.container(
+                "",
+                nodes.raw("", summary, format="html"),
+                nodes.raw("", heading, format="latex"),
+                *body,
+                *cells,
+                nodes.raw("", "</details>", format="html"),
+            )
+        )
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     book = Book()
     app.add_config_value("twogroup_settings", {}, "html")
     app.connect("config-inited", configure, priority=100)
     app.connect("env-get-outdated", book.prepare)
     app.connect("source-read", book.supply, priority=100)
-    app.connect("doctree-read", solutions.fold)
+    app.connect("doctree-read", fold_solutions)
     app.connect("doctree-resolved", pdf.lay_out)
     app.connect("html-page-context", book.add_buttons, priority=600)
     app.connect("build-finished", book.finish)

@@ -4,22 +4,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from itertools import batched
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from twogroup.arrays import Flags, Floats
 from twogroup.kernels.lanes import LANES
-from twogroup.simulation.procedures import Procedure
-from twogroup.simulation.scores import Metric, MetricError
+from twogroup.simulation.metrics import Metric, MetricError
+from twogroup.simulation.procedures import FAILED, Procedure
 from twogroup.simulation.study import Cell
 from twogroup.simulation.trials import Trial, draw, quietly
 
 BLOCK = 100  # Replications per chunk of work, and per file of the cache.
 BATCH_VALUES = 2**18  # Trials are drawn and fitted as many at a time as make 2 MB.
+ERROR = ""  # Stands for a warning's category, in the note of a failure.
+
+type Key = tuple[str, str]  # Of a cell's samples, and of a method there.
 
 _thread_pools = cache(ThreadpoolController)
+
+
+class Block(NamedTuple):
+    """A method's outcomes in a block of replications: NaN where it is yet to run."""
+
+    number: int
+    outcomes: Floats
+    #: A trial's error or its first warning of a category, by replication and category.
+    notes: dict[tuple[int, str], str]
 
 
 class Task(NamedTuple):
@@ -28,17 +40,16 @@ class Task(NamedTuple):
     procedure: Procedure
     metrics: list[Metric]
 
-    @property
-    def width(self) -> int:
-        """The numbers in one outcome."""
-        return 1 + 2 * len(self.metrics)
+    def blank(self, number: int) -> Block:
+        """Give a block in which nothing has run."""
+        return Block(number, np.full((BLOCK, 1 + 2 * len(self.metrics)), np.nan), {})
 
 
 class Chunk(NamedTuple):
     """All that a worker needs, so that it shares no disk with the caller."""
 
     cell: Cell
-    tasks: list[Task]
+    tasks: dict[Key, Task]
     seed: int
     block: int
     wanted: Flags  # By task and replication.
@@ -55,64 +66,38 @@ class Chunk(NamedTuple):
         return self._replace(wanted=first), self._replace(wanted=rest)
 
 
-class Warned(NamedTuple):
-    """A trial's first warning of one category."""
-
-    replication: int
-    category: str
-    text: str
-
-
-class Finished(NamedTuple):
-    """A task's outcomes in a chunk, 0 where it failed or was not wanted."""
-
-    outcomes: Floats
-    errors: dict[int, str]  # By replication.
-    warnings: list[Warned]
-
-
-def one_thread() -> Any:
-    """Hold BLAS to one thread, so that sums round alike however many workers run."""
-    return _thread_pools().limit(limits=1)
-
-
-def simulate(chunk: Chunk) -> list[Finished]:
+def simulate(chunk: Chunk) -> dict[Key, Block]:
     """Run each task on the trials that it is wanted for."""
-    finished = [Finished(np.zeros((BLOCK, task.width)), {}, []) for task in chunk.tasks]
-    with one_thread():
+    blocks = {key: task.blank(chunk.block) for key, task in chunk.tasks.items()}
+    # With one thread for BLAS, sums round alike however many workers run.
+    with _thread_pools().limit(limits=1):
         for batch in _batches(chunk):
-            for task, wanted, own in zip(
-                chunk.tasks, chunk.wanted, finished, strict=True
-            ):
+            for key, wanted in zip(chunk.tasks, chunk.wanted, strict=True):
+                task, (_, outcomes, notes) = chunk.tasks[key], blocks[key]
                 trials = {r: trial for r, trial in batch.items() if wanted[r]}
-                if trials and task.procedure.trusted(chunk.cell.population):
-                    with quietly() as caught:
-                        _attempt(task, trials, own)
-                    if not caught:
-                        continue
-                _attempt_each(task, trials, own)  # This finds which trials warn.
-    return finished
+                together = trials and task.procedure.trusted(chunk.cell.population)
+                if together and not _attempt(task, trials, outcomes):
+                    continue
+                for r, trial in trials.items():  # This finds which warn or fail.
+                    said = _attempt(task, {r: trial}, outcomes)
+                    notes |= {(r, category): said[category] for category in said}
+    return blocks
 
 
-def _attempt(task: Task, trials: dict[int, Trial], finished: Finished) -> None:
-    try:
-        outcomes = task.procedure.measure(list(trials.values()), task.metrics)
-        finished.outcomes[list(trials)] = outcomes
-    except MemoryError, MetricError:
-        raise  # Not the method's failure.
-    except Exception as error:
-        if len(trials) > 1:
-            _attempt_each(task, trials, finished)
-        else:
-            finished.errors[min(trials)] = f"{type(error).__name__}: {error}"
-
-
-def _attempt_each(task: Task, trials: dict[int, Trial], finished: Finished) -> None:
-    for r, trial in trials.items():
-        with quietly() as caught:
-            _attempt(task, {r: trial}, finished)
-        firsts = {w.category.__qualname__: str(w.message) for w in reversed(caught)}
-        finished.warnings.extend(Warned(r, *first) for first in firsts.items())
+def _attempt(task: Task, trials: dict[int, Trial], outcomes: Floats) -> dict[str, str]:
+    """Fill in `outcomes`; return any error, and the first warning of each category."""
+    said = {}
+    with quietly() as caught:
+        try:
+            outcomes[[*trials]] = task.procedure.measure(
+                [*trials.values()], task.metrics
+            )
+        except MemoryError, MetricError:
+            raise  # Not the method's failure.
+        except Exception as error:
+            outcomes[[*trials], 0] = FAILED
+            said[ERROR] = f"{type(error).__name__}: {error}"
+    return said | {repr(w.category): str(w.message) for w in reversed(caught)}
 
 
 def _batches(chunk: Chunk) -> Iterator[dict[int, Trial]]:

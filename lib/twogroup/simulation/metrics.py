@@ -1,20 +1,100 @@
 """What a run measures: our metrics by name, and scikit-learn's scorers.
 
-Ours are worked out for a whole block of trials at once.
+Each takes the `Scores` of a whole block of trials.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from scipy.stats import rankdata
 from sklearn.metrics import get_scorer, get_scorer_names
+lazy from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 
-from twogroup.arrays import Floats
+from twogroup.arrays import Flags, Floats
 from twogroup.checks import brief
-from twogroup.simulation.scores import Metric, MetricError, Scores
+from twogroup.classifiers.base import LogOddsClassifier, TwoGroupClassifier
 from twogroup.simulation.trials import Trial, seeded
+
+
+class Scores:
+    """A fitted model for each trial, and their answers, each worked out when asked for.
+
+    Arrays have a row per trial, and a column per training row and then per test row.
+    """
+
+    def __init__(self, models: Sequence[Any], trials: Sequence[Trial]) -> None:
+        self.models, self.trials = models, trials
+        self.t: Flags = np.array([trial.t for trial in trials])
+
+    @cached_property
+    def right(self) -> Flags:
+        """Flags for the rows that are classified correctly."""
+        predicted, (first, second) = self._ask("predict"), self.trials[0].source.labels
+        in_group_2 = predicted == second
+        known = in_group_2 | (predicted == first)
+        if predicted.shape != self.t.shape or not known.all():
+            raise ValueError(f"predict must return {first} or {second} for each row.")
+        return in_group_2 == self.t
+
+    @cached_property
+    def ranking(self) -> Floats | None:
+        """Numbers that rise with the evidence for group 2, if the method has any."""
+        if not hasattr(self.models[0], "decision_function"):
+            return self.probability
+        return self._checked("decision_function", self._ask("decision_function"))
+
+    @cached_property
+    def probability(self) -> Floats | None:
+        """The probability of group 2, if the method estimates it."""
+        if not hasattr(self.models[0], "predict_proba"):
+            return None
+        both = self._checked("predict_proba", self._ask("predict_proba"), 2)
+        return both[..., 1]
+
+    def _ask(self, question: str) -> np.ndarray:
+        pairs = zip(self.models, self.trials, strict=True)
+        # A copy, since the next method must find the sample as it was.
+        return np.array([getattr(m, question)(deepcopy(t.X)) for m, t in pairs])
+
+    def _checked(self, question: str, answers: np.ndarray, *width: int) -> Floats:
+        if answers.shape != (*self.t.shape, *width) or np.isnan(answers).any():
+            shape = (self.t.shape[1], *width)
+            raise ValueError(f"{question} must return shape {shape}, without NaN.")
+        return answers
+
+
+class SignedScores(Scores):
+    """The same from one pass over the rows: for our own rules, and boosted trees."""
+
+    @cached_property
+    def right(self) -> Flags:
+        return (self.ranking > 0) == self.t
+
+    @cached_property
+    def ranking(self) -> Floats:
+        if not isinstance(self.models[0], TwoGroupClassifier):
+            return np.asarray(super().ranking)
+        pairs = zip(self.models, self.trials, strict=True)
+        scores = np.array([m.break_ties(m.discriminant(t.X)) for m, t in pairs])
+        return self._checked("decision_function", scores)
+
+    @cached_property
+    def probability(self) -> Floats | None:
+        in_log_odds = isinstance(self.models[0], (LogOddsClassifier, Boosting))
+        return expit(self.ranking) if in_log_odds else super().probability
+
+
+#: Gives a number for each trial, from its training rows or from its test rows.
+type Metric = Callable[[Scores, slice], Floats | float]
+
+
+class MetricError(ValueError):
+    """A metric is at fault, and not the method, so the run stops."""
 
 
 def rate(scores: Scores, rows: slice) -> Floats:
@@ -57,7 +137,7 @@ def brier(scores: Scores, rows: slice) -> Floats | float:
 NAMED: dict[str, Metric] = {
     f.__name__: f for f in (rate, balanced_rate, sensitivity, specificity, auc, brier)
 }
-
+RATE = frozendict(rate=rate)  # What every run measures.
 
 type Scorer = Callable[[Any, Any, Any], float]
 type Named = str | Mapping[str, str | Scorer]
@@ -103,7 +183,7 @@ def resolve(metrics: Metrics) -> dict[str, Metric]:
     resolved = {name: _metric(name, metric) for name, metric in given.items()}
     if resolved.get("rate", rate) is not rate:
         raise ValueError("The name 'rate' is taken by the share classified correctly.")
-    return {"rate": rate} | resolved
+    return {**RATE, **resolved}
 
 
 def _by_name(asked: Any) -> dict[Any, Any]:

@@ -7,17 +7,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+lazy from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 
 from twogroup.arrays import Floats
 from twogroup.checks import brief
 from twogroup.classifiers.base import TwoGroupClassifier
-from twogroup.simulation.scores import (
-    Metric,
-    Scores,
-    SignedScores,
-    UncheckedScores,
-    is_boosting,
-)
+from twogroup.simulation.metrics import Metric, Scores, SignedScores
 from twogroup.simulation.trials import Trial, estimators_in, seeded
 from twogroup.sources.base import Source
 
@@ -48,10 +43,10 @@ class Procedure:
         for part in _of_our_kind(self.classifier):
             part.check_parameters()
 
-    def check_size(self, source: Source) -> None:
+    def check_size(self, variables: int) -> None:
         """Refuse, before any work, a classifier that would pass a size limit."""
         if isinstance(self.classifier, TwoGroupClassifier):
-            self.classifier.check_size(source.p)
+            self.classifier.check_size(variables)
 
     def trusted(self, source: Source) -> bool:
         """Say whether trials may be fitted together, with few checks."""
@@ -68,8 +63,9 @@ class Procedure:
                 np.array([trial.t[:n] for trial in trials]),
                 [trial.method_seed for trial in trials],
             )
-            return _outcomes((self.scoring or UncheckedScores)(models, trials), metrics)
-        outcomes, usual = [], SignedScores if is_boosting(self.classifier) else Scores
+            return _outcomes((self.scoring or SignedScores)(models, trials), metrics)
+        outcomes = []
+        usual = SignedScores if type(self.classifier) is Boosting else Scores
         for trial in trials:
             model = clone(self.classifier)
             for part in _of_our_kind(model):
@@ -79,6 +75,11 @@ class Procedure:
                 scores = (self.scoring or usual)([model], [trial])
                 outcomes.append(_outcomes(scores, metrics))
         return np.vstack(outcomes)
+
+
+def procedure(method: Any) -> Procedure:
+    """Return a study's method as a `Procedure`, if it is not one already."""
+    return method if isinstance(method, Procedure) else Procedure(method)
 
 
 def _of_our_kind(model: Any) -> list[Any]:

@@ -1,37 +1,32 @@
-"""Running studies: find what the cache lacks, share it out, and keep the outcomes."""
+"""Running studies: find what the cache lacks, share it out, and tabulate it all."""
 
-import gzip
-import json
 import os
-import zlib
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing
 from functools import partial
-from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
-import joblib
 import numpy as np
+import pandas as pd
 from tqdm import tqdm
 
-from twogroup.arrays import Floats
-from twogroup.simulation.chunks import BLOCK, Chunk, Warned
-from twogroup.simulation.identity import identify
-from twogroup.simulation.plan import (
-    MAX_REPLICATIONS,
-    Key,
-    Request,
-    Series,
-    check_settings,
-    plan,
-)
+from twogroup.checks import MAX_REPLICATIONS, check_settings
+from twogroup.defaults import PACKAGE
+from twogroup.simulation.cache import Cache
+from twogroup.simulation.chunks import BLOCK, ERROR, Chunk
+from twogroup.simulation.plan import Request, Series, plan
+from twogroup.simulation.procedures import FAILED, STATUSES
 from twogroup.simulation.workers import requested, simulated
 
 # A method is refused once it has failed on so many trials, and on 2 in every cell.
 PATIENCE = 24
 BAR = partial(tqdm, disable=None)  # Shown only on a terminal.
+
+
+class FailedFitWarning(UserWarning):
+    """A method raised on some samples."""
 
 
 def run_all(
@@ -52,15 +47,15 @@ def run_all(
     shortest_first = sorted((*own for own in planned), key=lambda s: s.replications)
     longest = {series.key: series for series in shortest_first}
     for series in longest.values():
-        if store and series.lasting:
-            for number, block in enumerate(series.outcomes):
-                series.warnings[number] = store.load(series.key, number, block)
+        for block in series.blocks:
+            if store and series.lasting:
+                store.load(series.key, block)
 
     methods = defaultdict(list)
     for number, own in enumerate(planned):
         for series in own:
             methods[number, series.label].append(longest[series.key])
-    fits = sum(int(chunk.wanted.sum()) for chunk, _ in _chunks(longest.values()))
+    fits = sum(int(chunk.wanted.sum()) for chunk in _chunks(longest.values()))
     with bar(total=fits, unit="fit", leave=False) as progress:
         compute = partial(_compute, requested(n_jobs), uuid4().hex, store, progress)
         # Each method is tried first, so that one which never works wastes no run.
@@ -69,7 +64,7 @@ def run_all(
             if _untried(cells):
                 compute(cells, max(2, -(-PATIENCE // len(cells))))
             if _untried(cells):
-                first = cells[0].errors[0]
+                first = cells[0].blocks[0].notes[0, ERROR]
                 raise ValueError(f"{label} failed on every sample, first with {first}")
         compute(longest.values(), MAX_REPLICATIONS)
     return [[longest[series.key] for series in own] for own in planned]
@@ -77,7 +72,7 @@ def run_all(
 
 def _untried(cells: list[Series]) -> bool:
     """Say whether a method has yet to work in any cell."""
-    return not any(one.column(0, one.replications).any() for one in cells)
+    return not any((s.outcomes(s.replications)[:, 0] > FAILED).any() for s in cells)
 
 
 def _compute(
@@ -89,30 +84,25 @@ def _compute(
     most: int,
 ) -> None:
     """Run what is left of the first `most` replications of each series."""
-    kinds = defaultdict(list)
-    for one in {one.key: one for one in series}.values():
+    by_key, kinds = {one.key: one for one in series}, defaultdict(list)
+    for one in by_key.values():
         kinds[one.known or n_jobs is not None].append(one)
+    # A first trial loads or compiles its code, which is no guide to the rest.
+    jobs = n_jobs or (None if most == MAX_REPLICATIONS else 1)
     for kind in kinds.values():
-        work, own = (
-            list(_chunks(kind, most)),
-            "" if all(s.known for s in kind) else run_id,
-        )
-        # A first trial loads or compiles its code, which is no guide to the rest.
-        jobs = n_jobs or (None if most == MAX_REPLICATIONS else 1)
-        with closing(simulated([chunk for chunk, _ in work], jobs, own)) as finished:
-            for number, piece, results in finished:
-                for one, result in zip(work[number][1], results, strict=True):
-                    one.add(piece.block, result)
-                    if store and one.lasting:
-                        block = one.outcomes[piece.block], one.warnings[piece.block]
-                        store.save(one.key, piece.block, *block)
-                progress.update(int(piece.wanted.sum()))
+        own = "" if all(one.known for one in kind) else run_id
+        with closing(simulated([*_chunks(kind, most)], jobs, own)) as finished:
+            for key, (number, outcomes, notes) in (*some.items() for some in finished):
+                block = by_key[key].blocks[number]
+                np.fmax(block.outcomes, outcomes, out=block.outcomes)  # Fills the NaNs.
+                block.notes.update(notes)
+                if store and by_key[key].lasting:
+                    store.save(key, block)
+                progress.update(int(np.isfinite(outcomes[:, 0]).sum()))
 
 
-def _chunks(
-    series: Iterable[Series], most: int = MAX_REPLICATIONS
-) -> Iterator[tuple[Chunk, list[Series]]]:
-    """Give the work left in each cell, with the series that each piece is for."""
+def _chunks(series: Iterable[Series], most: int = MAX_REPLICATIONS) -> Iterator[Chunk]:
+    """Give the work that is left in each cell."""
     by_cell = defaultdict(list)
     for one in series:
         by_cell[one.key[0]].append(one)
@@ -120,61 +110,62 @@ def _chunks(
         cell, seed = together[0].cell, together[0].seed
         replications = min(most, max(one.replications for one in together))
         for block in range(-(-replications // BLOCK)):
-            left = [(s, w) for s in together if (w := s.wanted(block, most)).any()]
-            if left:
-                owners, flags = map(list, zip(*left, strict=True))
-                tasks = [one.task for one in owners]
-                yield Chunk(cell, tasks, seed, block, np.array(flags)), owners
+            if left := [(s, w) for s in together if (w := s.wanted(block, most)).any()]:
+                tasks = {one.key: one.task for one, _ in left}
+                yield Chunk(cell, tasks, seed, block, np.array([w for _, w in left]))
 
 
-class Cache:
-    """A folder of finished blocks. It may be deleted at any time, or shared by runs."""
-
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.folder = Path(folder).expanduser()
-        with _explained(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-
-    def load(self, key: Key, number: int, block: Floats) -> list[Warned]:
-        """Fill a block and give its warnings, unless its file is missing or damaged."""
-        with suppress(OSError, EOFError, ValueError, zlib.error):
-            stored = gzip.decompress(self._path(key, number).read_bytes())
-            warned, _, outcomes = stored.partition(b"\n")
-            block[:] = np.frombuffer(outcomes).reshape(block.shape)
-            return [Warned(*warning) for warning in json.loads(warned)]
-        return []
-
-    def save(self, key: Key, number: int, block: Floats, warned: list[Warned]) -> None:
-        """Write aside and then rename, so that no reader finds half a block."""
-        stored = json.dumps(warned).encode() + b"\n" + block.tobytes()
-        path = self._path(key, number)
-        partial = path.with_suffix(f".{uuid4().hex}")
-        with _explained(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                partial.write_bytes(gzip.compress(stored, compresslevel=1))
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
-
-    def whole[T](self, inputs: object, compute: Callable[[], T]) -> T:
-        """Keep what is slow to gather from blocks, if its `inputs` are all known."""
-        digest, known = identify(inputs)
-        memory = joblib.Memory(self.folder if known else None, compress=1, verbose=0)
-        return memory.cache(_named, ignore=["compute"])(digest, compute)
-
-    def _path(self, key: Key, number: int) -> Path:
-        return self.folder / f"{key[0]}/{key[1]}-{number}.gz"
+def results_of(
+    requests: Sequence[Request],
+    n_jobs: int | None = None,
+    cache: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> list[pd.DataFrame]:
+    """Run the studies in one pass, and give the table of each."""
+    bar = BAR if progress is None else partial(tqdm, disable=not progress)
+    finished = run_all(requests, n_jobs, cache, bar)
+    return list(map(_table, requests, finished, strict=True))
 
 
-def _named(digest: str | None, compute: Callable[[], Any]) -> Any:
-    return compute()
+def _table(request: Request, finished: list[Series]) -> pd.DataFrame:
+    labels, replications = list(request.study.methods), int(request.replications)
+    step = len(labels)
+    for m, label in enumerate(labels):
+        _report(label, finished[m::step], replications)
+    rows = pd.DataFrame(
+        [s.cell.levels | {"method": labels[i % step]} for i, s in enumerate(finished)]
+    )
+    rows = rows.take(rows.index.repeat(replications)).reset_index(drop=True)
+    rows["replication"] = np.tile(np.arange(1, replications + 1), len(finished))
+    status, *measures = np.concatenate([s.outcomes(replications) for s in finished]).T
+    rows[request.columns] = np.transpose(measures)
+    # The format's own columns come before the other metrics'.
+    after = rows.columns.get_loc("test_rate") + 1
+    rows.insert(after, "status", pd.Index(STATUSES).take(status.astype(np.int8)))
+    numbers = range(1, replications + 1)
+    samples = [
+        s.cell.population.sample_names(s.cell.levels, s.seed, numbers)
+        for s in finished[::step]
+    ]
+    rows["sample"] = np.array(samples, object).repeat(step, axis=0).ravel()
+    return rows
 
 
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        message = f"Cannot write to the cache: {error.strerror}"
-        raise OSError(error.errno, message, str(path)) from error
+def _report(label: str, series: list[Series], replications: int) -> None:
+    texts = defaultdict(list)
+    for category, text in (*one.notes(replications) for one in series):
+        texts[category].append(text)
+    kinds = {repr(kind): kind for kind in _kinds(Warning)} if texts else {}
+    for name, found in texts.items():
+        count = f"{len(found):,} of {len(series) * replications:,} samples"
+        kind, said = kinds.get(name, UserWarning), f"warned on {count}, such as:"
+        if name == ERROR:
+            kind, said = FailedFitWarning, f"failed on {count}, first with"
+        message = f"{label} {said} {found[0]}"
+        warnings.warn(message, kind, skip_file_prefixes=(str(PACKAGE),))
+
+
+def _kinds(base: type[Warning]) -> Iterator[type[Warning]]:
+    yield base
+    for kind in base.__subclasses__():
+        yield from _kinds(kind)

@@ -13,16 +13,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from twogroup.checks import brief, check_count
+from twogroup.defaults import FORMAT_1
 from twogroup.sources.base import MAX_ROWS, Source
 
-RESULT_COLUMNS = (
-    "method",
-    "replication",
-    "train_rate",
-    "test_rate",
-    "status",
-    "sample",
-)
+RESULT_COLUMNS = *FORMAT_1, "sample"
 MAX_CELLS = 100_000
 
 

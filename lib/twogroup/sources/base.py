@@ -29,9 +29,11 @@ class Source(ABC):
     labels: NDArray[Any] = np.array([0, 1])  # What the methods see for each group.
     plain = True  # Whether rows are arrays of finite floats, with the labels 0 and 1.
 
-    @abstractmethod
     def test_size(self, n_train: int, n_test: int | None) -> int:
         """Return the number of test rows, or raise if the sizes cannot be drawn."""
+        if n_test is None:
+            raise ValueError("n_test must be a number: a population has no last row.")
+        return n_test
 
     @abstractmethod
     def draw(self, n_train: int, n_test: int, rngs: Generators) -> list[Sample]:

@@ -66,6 +66,7 @@ class Dataset(Source):
         self.block = _deal(self._later, _clusters(groups, n))
         _refuse_leaks(self.X, self.t, getattr(y, "name", None))
         self._blocks = int(self.block.max()) + 1
+        self.most_training_rows = n - int(np.bincount(self.block).max())
         self.plain = (
             isinstance(self.X, np.ndarray)
             and self.X.dtype == np.float64
@@ -81,8 +82,8 @@ class Dataset(Source):
         return f"Dataset({n:,} rows, {self.p:,} columns; {groups})"
 
     def test_size(self, n_train: int, n_test: int | None) -> int:
-        largest = int(np.bincount(self.block).max())
-        if n_train > len(self.t) - largest:
+        largest = len(self.t) - self.most_training_rows
+        if n_train > self.most_training_rows:
             raise ValueError(
                 f"The data have {len(self.t):,} rows: too few for {n_train:,} training "
                 f"rows, since a block of {largest:,} is held out for the test."
@@ -151,13 +152,10 @@ def _rows(X: Any) -> Any:
     if sparse.issparse(X):
         rows = X.tocsr(copy=True)
     elif hasattr(X, "shape") and not isinstance(X, np.ndarray):
-        if len(X.shape) == 1:
-            return deepcopy(X)
-        rows = deepcopy(X)
-    else:
-        rows = np.array(X, order="C")
-        if rows.dtype.kind == "U":  # NumPy would turn a row's numbers into text too.
-            rows = np.array(X, dtype=object)
+        if len((rows := deepcopy(X)).shape) == 1:
+            return rows
+    elif (rows := np.array(X, order="C")).dtype.kind == "U":
+        rows = np.array(X, dtype=object)  # NumPy would turn numbers into text too.
     if len(rows.shape) != 2 or 0 in rows.shape:
         raise ValueError(
             f"X must have rows and columns, or be a Series; its shape is {rows.shape}."

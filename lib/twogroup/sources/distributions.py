@@ -3,7 +3,7 @@
 import copyreg
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -85,14 +85,13 @@ class Normal(Distribution):
             raise ValueError("covariance must be positive definite.") from None
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
-        return self.sample_each(n, [rng])
+        return self.from_normal(rng.standard_normal((n, self.p)))
 
-    def sample_each(self, n: int, rngs: Sequence[np.random.Generator]) -> Floats:
-        """Draw `n` rows from each generator in turn, and transform them all at once."""
-        Z = np.empty((len(rngs), n, self.p))
-        for rows, rng in zip(Z, rngs, strict=True):
-            rng.standard_normal(out=rows)
-        return affine(Z.reshape(-1, self.p), self._root, self.mean)
+    def from_normal(self, Z: Floats) -> Floats:
+        """Map standard normal rows to rows with this distribution."""
+        if Z.shape[1:] != (self.p,):
+            raise ValueError(f"Give {self.p} columns; the shape is {Z.shape}.")
+        return affine(Z, self._root, self.mean)
 
     def log_density(self, X: Floats) -> Floats:
         Z = solve_triangular(self._root, (X - self.mean).T, lower=True)
@@ -100,7 +99,7 @@ class Normal(Distribution):
         return -0.5 * (Z**2).sum(axis=0) - log_volume
 
     def from_uniform(self, U: Floats) -> Floats:
-        return affine(ndtri(_columns(U, self.p)), self._root, self.mean)
+        return self.from_normal(ndtri(np.asarray(U, float)))
 
 
 class Exponential(Distribution):
@@ -164,11 +163,10 @@ class Lognormal(Distribution):
         return cls(logs, np.eye(len(scale)), means - scale * np.sqrt(np.e))
 
     def sample(self, n: int, rng: np.random.Generator) -> Floats:
-        return self.sample_each(n, [rng])
+        return self.from_normal(rng.standard_normal((n, self.p)))
 
-    def sample_each(self, n: int, rngs: Sequence[np.random.Generator]) -> Floats:
-        """Draw `n` rows from each generator in turn, and transform them all at once."""
-        return shifted_exp(self._log.sample_each(n, rngs), self.offset)
+    def from_normal(self, Z: Floats) -> Floats:
+        return shifted_exp(self._log.from_normal(Z), self.offset)
 
     def log_density(self, X: Floats) -> Floats:
         above = X - self.offset
@@ -178,13 +176,6 @@ class Lognormal(Distribution):
 
     def from_uniform(self, U: Floats) -> Floats:
         return shifted_exp(self._log.from_uniform(U), self.offset)
-
-
-def _columns(U: ArrayLike, p: int) -> Floats:
-    rows = np.asarray(U, dtype=float)
-    if rows.shape[1:] != (p,):
-        raise ValueError(f"U must have {p} columns; its shape is {rows.shape}.")
-    return rows
 
 
 def _vector(name: str, values: ArrayLike, positive: bool = False) -> Floats:
@@ -224,13 +215,6 @@ class SciPyDistribution(Distribution):
         if not self._univariate:
             raise NotImplementedError
         return (getattr(self.frozen, "ppf", None) or self.frozen.icdf)(U)
-
-
-def is_discrete(group: Any) -> bool | None:
-    """Say whether `group` gives masses and not a density; None if that is unknown."""
-    if isinstance(group, SciPyDistribution):
-        return group._discrete
-    return False if type(group) in (Normal, Lognormal, Exponential) else None
 
 
 def adopt(group: Any) -> tuple[Distribution, int]:
@@ -310,7 +294,10 @@ class Mixture(Distribution):
         return logsumexp(logs + np.log(self.weights), axis=1)
 
 
-def parts(*groups: Any) -> Iterator[Any]:
-    """Yield the distributions that make up these groups, through any mixtures."""
-    for group in groups:
-        yield from parts(*group.components) if isinstance(group, Mixture) else [group]
+def discreteness(group: Any) -> set[bool]:
+    """Give True if a part of `group` is known to have masses, and False a density."""
+    if isinstance(group, Mixture):
+        return {*discreteness(component) for component in group.components}
+    if isinstance(group, SciPyDistribution):
+        return {group._discrete}
+    return {False} if type(group) in (Normal, Lognormal, Exponential) else set()

@@ -1,6 +1,7 @@
-"""A population of two groups: its samples and its Bayes rate."""
+"""Populations of two groups, given in two ways: their samples and Bayes rates."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -8,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 from scipy import stats
-from scipy.special import expit, ndtr
+from scipy.special import expit, logit, ndtr
 
 from twogroup.arrays import Floats
-from twogroup.checks import by_label, check_count, check_shares
+from twogroup.checks import brief, by_label, check_count, check_shares
 from twogroup.sources.base import MAX_ROWS, Generators, Sample, Source, group_sizes
-from twogroup.sources.distributions import Lognormal, Normal, adopt, is_discrete, parts
+from twogroup.sources.distributions import Lognormal, Normal, adopt, discreteness
 
 
 class BayesRate(NamedTuple):
@@ -61,9 +62,7 @@ class Population(Source):
         return self._samples([int(n)], [np.random.default_rng(rng)])[0]
 
     def test_size(self, n_train: int, n_test: int | None) -> int:
-        if n_test is None:
-            raise ValueError("n_test must be a number: a Population has no last row.")
-        for n in n_train, n_test:
+        for n in n_train, (n_test := super().test_size(n_train, n_test)):
             group_sizes(n, self.priors[1])
         return n_test
 
@@ -73,22 +72,9 @@ class Population(Source):
     def _samples(self, sizes: list[int], rngs: list[Generator]) -> list[Sample]:
         counts = [*group_sizes(n, self.priors[1]) for n in sizes]
         draws = zip(cycle([self.first, self.second]), counts)
-        X = np.hstack([self._rows(group, n, rngs) for group, n in draws])
-        if not np.isfinite(X).all():
-            raise ValueError("The population gave infinite or missing values.")
+        X = np.hstack([_rows(group, n, self.p, rngs) for group, n in draws])
         t = np.repeat([False, True] * len(sizes), counts)
         return [Sample(rows, t) for rows in X]
-
-    def _rows(self, group: Any, n: int, rngs: list[Generator]) -> Floats:
-        """Draw `n` rows of a group from each generator."""
-        if type(group) in (Normal, Lognormal):  # A subclass may draw otherwise.
-            return group.sample_each(n, rngs).reshape(len(rngs), n, self.p)
-        X = np.empty((len(rngs), n, self.p))
-        for rows, rng in zip(X, rngs, strict=True):
-            if np.shape(drawn := group.sample(n, rng)) != rows.shape:
-                raise ValueError(f"{group!r} must draw arrays of shape {rows.shape}.")
-            rows[:] = drawn
-        return X
 
     @property
     def log_prior_odds(self) -> float:
@@ -98,7 +84,7 @@ class Population(Source):
     def log_density_ratio(self, X: Floats) -> Floats:
         """Return ln f₂(x) − ln f₁(x) for each row; 0 where neither group can occur."""
         self.check_rows(X)
-        if {True, False} <= set(map(is_discrete, parts(self.first, self.second))):
+        if len(discreteness(self.first) | discreteness(self.second)) > 1:
             raise ValueError(
                 "The Bayes rule cannot weigh a discrete distribution's masses against "
                 "a continuous one's density. Write a class with sample and log_density."
@@ -131,14 +117,112 @@ class Population(Source):
 
     def integrated_rate(self, points: int = 2**14, repeats: int = 8) -> BayesRate:
         """Average the larger posterior over points from each group, by its prior."""
-        rates = np.zeros(repeats)
+        groups, rates = (self.first, self.second), np.zeros(repeats)
         for repeat in range(repeats):
-            for group, prior in zip(
-                (self.first, self.second), self.priors, strict=True
-            ):
+            for group, prior in zip(groups, self.priors, strict=True):
                 X = even_points(group, points, self.p, repeat)
                 rates[repeat] += prior * expit(np.abs(self.log_odds(X))).mean()
         return BayesRate(float(rates.mean()), float(stats.sem(rates)))
+
+
+@dataclass(frozen=True)
+class ConditionalPopulation(Source):
+    """Draws the variables first, and then each row's group from a given probability.
+
+    So the groups' sizes vary from sample to sample. A small sample may lack one group,
+    and its fits then fail.
+
+    Parameters
+    ----------
+    variables : distribution
+        Of any kind that a `Population` takes for a group.
+    probability : callable
+        Takes rows, and returns the probability of group 2 for each.
+
+    Attributes
+    ----------
+    priors : pair of floats
+        π₁ and π₂, by integration.
+
+    Examples
+    --------
+    >>> from scipy.stats import uniform
+    >>> ramp = ConditionalPopulation(uniform(), lambda X: X[:, 0])
+    >>> round(ramp.bayes_rate().rate, 4), ramp.sample(5, rng=0).X.shape
+    (0.75, (5, 1))
+    """
+
+    variables: Any
+    probability: Callable[[Floats], Any]
+    p: int = field(init=False, repr=False)
+    priors: tuple[float, float] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not callable(given := self.probability):
+            raise ValueError(f"probability must be a function; got {brief(given)}.")
+        variables, p = adopt(self.variables)
+        vars(self).update(variables=variables, p=p)
+        if not 0 < (prior := float(self._chances().mean())) < 1:
+            raise ValueError(
+                f"probability is {prior:g} everywhere: there is one group."
+            )
+        vars(self).update(priors=(1 - prior, prior))
+
+    def sample(self, n: int, rng: Generator | int) -> Sample:
+        """Draw `n` rows, with their flags."""
+        check_count("n", n, 2, MAX_ROWS)
+        rng = np.random.default_rng(rng)
+        (X,) = _rows(self.variables, n, self.p, [rng])
+        return Sample(X, rng.random(n) < self._chance(X))
+
+    def draw(self, n_train: int, n_test: int, rngs: Generators) -> list[Sample]:
+        samples = []
+        for rng in rngs.values():  # In turn, so that n_test changes no training row.
+            X, t = zip(self.sample(n_train, rng), self.sample(n_test, rng), strict=True)
+            samples.append(Sample(np.vstack(X), np.hstack(t)))
+        return samples
+
+    def log_odds(self, X: Floats) -> Floats:
+        """Return the log posterior odds of group 2: the Bayes rule's score."""
+        self.check_rows(X)
+        return logit(self._chance(X))
+
+    def log_density_ratio(self, X: Floats) -> Floats:
+        """Return ln f₂(x) − ln f₁(x) for each row."""
+        return self.log_odds(X) - logit(self.priors[1])
+
+    def bayes_rate(self) -> BayesRate:
+        """Return the mean of the larger probability, and its integration error."""
+        chances = self._chances()
+        rates = np.maximum(chances, 1 - chances).mean(axis=1)
+        return BayesRate(float(rates.mean()), float(stats.sem(rates)))
+
+    def _chances(self) -> Floats:
+        points = (even_points(self.variables, 2**14, self.p, k) for k in range(8))
+        return np.array([self._chance(X) for X in points])
+
+    def _chance(self, X: Floats) -> Floats:
+        chance = np.asarray(self.probability(X.copy()), float)
+        if chance.shape != (len(X),) or not ((chance >= 0) & (chance <= 1)).all():
+            raise ValueError(
+                "probability must return a number from 0 to 1 for each row."
+            )
+        return chance
+
+
+def _rows(group: Any, n: int, p: int, rngs: list[Generator]) -> Floats:
+    """Draw `n` rows of `p` variables from each generator."""
+    X = np.empty((len(rngs), n, p))
+    at_once = type(group) in (Normal, Lognormal)  # A subclass may draw otherwise.
+    for rows, rng in zip(X, rngs, strict=True):
+        drawn = rng.standard_normal(rows.shape) if at_once else group.sample(n, rng)
+        if np.shape(drawn) != rows.shape:
+            raise ValueError(f"{group!r} must draw arrays of shape {rows.shape}.")
+        rows[:] = drawn
+    X = group.from_normal(X.reshape(-1, p)).reshape(X.shape) if at_once else X
+    if not np.isfinite(X).all():
+        raise ValueError("The population gave infinite or missing values.")
+    return X
 
 
 def even_points(group: Any, n: int, p: int, seed: int) -> Floats:

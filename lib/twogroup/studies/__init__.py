@@ -6,10 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from twogroup import run
+from twogroup import Study, run
 from twogroup.checks import check_choice
 from twogroup.defaults import REPLICATIONS, SEED
-from twogroup.simulation.study import Study
 from twogroup.studies import huarng, patuwo
 from twogroup.studies.readings import Reading, checked_names, combined, joined
 lazy from twogroup.studies.schedule import precompute

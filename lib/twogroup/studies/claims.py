@@ -18,7 +18,7 @@ from twogroup.checks import brief, check_choice
 from twogroup.studies import PAPERS, STUDIES
 from twogroup.studies.huarng import PUBLISHED_F, findings, published_size
 from twogroup.studies.readings import checked_names
-from twogroup.studies.verdicts.engine import VERDICTS, CellClaim, Claim
+from twogroup.studies.verdicts import VERDICTS, CellClaim, Claim
 from twogroup.studies.verdicts.rates import (
     TRANSFORMS,
     Rates,

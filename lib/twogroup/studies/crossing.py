@@ -14,15 +14,16 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from twogroup.classifiers.network import NeuralNetwork
+from twogroup import NeuralNetwork, Study
+from twogroup.checks import check_settings
+from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import rate
-from twogroup.simulation.plan import Request, Series, check_settings
-from twogroup.simulation.procedures import Procedure
-from twogroup.simulation.runner import Cache, run_all
-from twogroup.simulation.study import Study
+from twogroup.simulation.plan import Request, Series
+from twogroup.simulation.procedures import Procedure, procedure
+from twogroup.simulation.runner import run_all
 from twogroup.studies.readings import Choices, Reading, combined
 from twogroup.studies.scoring import EachStart, RateOfStart, StartChosenOnTest
-from twogroup.studies.verdicts.engine import Claim
+from twogroup.studies.verdicts import Claim
 from twogroup.studies.verdicts.rates import Rates, mean, simultaneous
 
 type Options = dict[str, Any]
@@ -66,7 +67,7 @@ class Crossing:
             methods = {variant.fit: variant.procedure for variant in group}
             metrics = {repr(variant.metric): variant.metric for variant in group}
             study = replace(self._under(sampling), methods=methods)
-            yield Request(study, metrics, min(replications, self.replications), seed)
+            yield Request(study, min(replications, self.replications), seed, metrics)
 
     def tables(
         self, replications: int, seed: int, n_jobs: int | None, cache: Any
@@ -98,15 +99,13 @@ class Crossing:
 
     def _rates(self, done: Iterable[tuple[Request, list[Series]]]) -> Rates:
         """Arrange one sampling's rates, with an axis for each method's variants."""
-        found = {
-            (fit, metric): [
-                [own.column(column, count) for own in series[m :: len(study.methods)]]
-                for column in (2 * k + 1, 2 * k + 2)  # In training, and on test.
-            ]
-            for (study, metrics, count, *_), series in done
-            for m, fit in enumerate(study.methods)
-            for k, metric in enumerate(metrics.values())
-        }
+        found: dict[Any, Any] = {}
+        for (study, count, _, metrics, _), series in done:
+            for m, fit in enumerate(study.methods):
+                cells = [own.outcomes(count) for own in series[m :: len(study.methods)]]
+                # After the status, each metric in training and then on test.
+                pairs = np.split(np.transpose(cells, (2, 0, 1))[1:], len(metrics))
+                found |= zip(product([fit], metrics.values()), pairs, strict=True)
         train, test = {}, {}
         for axis, (label, own) in enumerate(self._variants.items(), 1):
             both = np.stack([found[v.fit, v.metric] for v in own], axis=1)
@@ -181,7 +180,7 @@ class Crossing:
 
 def _variant(options: Options, method: Any) -> Variant:
     """Find the fit that serves `method`. One from 20 starts holds those from 5."""
-    own = method if isinstance(method, Procedure) else Procedure(method)
+    own = procedure(method)
     if not isinstance(network := own.classifier, NeuralNetwork):
         return Variant(options, f"{own.classifier!r} {own.scoring}", own, rate)
     fit = repr(clone(network).set_params(n_starts=1))

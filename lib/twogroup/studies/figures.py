@@ -6,13 +6,8 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from twogroup.plots.drawing import (
-    GROUP_COLORS,
-    WIDTH,
-    as_written,
-    look,
-)
-from twogroup.tables.reports import listing
+from twogroup.plots import GROUP_COLORS, WIDTH, as_written, look
+from twogroup.tables import listing
 
 #: The colour of each verdict.
 VERDICT_COLORS = {

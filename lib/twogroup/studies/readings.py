@@ -8,10 +8,9 @@ from typing import Any
 import pandas as pd
 from sklearn.base import clone
 
+from twogroup import NeuralNetwork, Study
 from twogroup.checks import check_choice
-from twogroup.classifiers.network import NeuralNetwork
 from twogroup.simulation.procedures import Procedure
-from twogroup.simulation.study import Study
 from twogroup.sources.base import Source
 from twogroup.studies.verdicts.rates import ARCSINE, TRANSFORMS
 
@@ -114,14 +113,13 @@ def combined(study: str, choices: Choices, chosen: Mapping[str, Any]) -> Reading
         name: {k: v for reading in readings for k, v in getattr(reading, name).items()}
         for name in ("network", "methods", "sampling", "scoring")
     }
+    transforms = [r.transform for r in readings if r.transform != ARCSINE]
     return Reading(
         "Several",
         "; ".join(reading.name for reading in readings) or "Our reading",
         (study,),
-        transform=next(
-            (r.transform for r in readings if r.transform != ARCSINE), ARCSINE
-        ),
-        scored_on_training=tuple(m for r in readings for m in r.scored_on_training),
+        transform=transforms[0] if transforms else ARCSINE,
+        scored_on_training=tuple(*r.scored_on_training for r in readings),
         probe=any(reading.probe for reading in readings),
         **changes,
     )

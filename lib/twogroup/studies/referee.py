@@ -7,9 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from twogroup import run, studies
+from twogroup import Study, run, studies
 from twogroup.defaults import RECORD, REPLICATIONS, SEED
-from twogroup.simulation.study import Study
 from twogroup.sources.base import Source
 from twogroup.studies import claims
 
@@ -65,24 +64,18 @@ def judge(
         raise ValueError("methods must be a dict of labels and classifiers.")
     if twice := set(methods or ()) & set(reading.methods):
         raise ValueError(f"Both methods and a choice would replace {min(twice)}.")
-    reading = replace(
-        reading,
-        methods={**reading.methods, **(methods or {})},
-        population=(lambda **_: population)
-        if isinstance(population, Source)
-        else population,
-    )
+    own = (lambda **_: population) if isinstance(population, Source) else population
+    given = {**reading.methods, **(methods or {})}
+    reading = replace(reading, methods=given, population=own)
     design = _resized(reading.apply(studies.STUDIES[study]), n_train, n_test)
     for claim in (claim for claim in claims.CLAIMS.values() if claim.study == study):
         if len(design.factors.get(claim.among, design.methods)) < 2:
             raise ValueError(f"{claim.id} compares sizes: give n_train several.")
-    results = run(
-        design, replications, seed, n_jobs, cache=cache, code_version=code_version
-    )
+    settings = replications, seed, n_jobs
+    results = run(design, *settings, cache=cache, code_version=code_version)
     sizes: Any = design.n_test, design.n_train
-    found = claims.verdicts(
-        {study: reading.rescore(results)}, reading.transform, *sizes
-    )
+    evidence = {study: reading.rescore(results)}
+    found = claims.verdicts(evidence, reading.transform, *sizes)
     book = pd.read_csv(RECORD / "verdicts.csv", index_col="id").add_prefix("book_")
     return found.set_index("id").join(book)
 

@@ -1,12 +1,12 @@
 """Everything that the book runs."""
 
 import os
-from typing import Any
+import sys
+from functools import partial
 
 from tqdm import tqdm
 
 from twogroup.defaults import REPLICATIONS, SEED
-from twogroup.simulation.metrics import resolve
 from twogroup.simulation.plan import Request
 from twogroup.simulation.runner import run_all
 from twogroup.studies import CROSSINGS, LARGER, PAPERS, STUDIES, huarng, reading
@@ -26,29 +26,16 @@ def precompute(
     for name, (changes, most) in (*paper.READINGS.items() for paper in PAPERS):
         if name not in CROSSINGS:
             runs += [(change.apply(STUDIES[name]), most) for change in changes]
-    metrics = resolve(None)
-    requests = [Request(s, metrics, min(replications, most), seed) for s, most in runs]
+    requests = [Request(s, min(replications, most), seed) for s, most in runs]
     for crossing in (*CROSSINGS.values(), *huarng.NETWORK_CROSSINGS):
         requests += crossing.requests(replications, seed)
     # The fits are run again on the next seed, which the search never saw.
     for fit in huarng.BEST_FITS.values():
         study = reading("huarng", **fit).apply(huarng.HUARNG)
-        requests.append(Request(study, metrics, replications, seed + 1))
-    run_all(requests, n_jobs, cache, _Progress)
+        requests.append(Request(study, replications, seed + 1))
+    bar = partial(tqdm, desc="studies", file=sys.stdout)
+    log = partial(bar, bar_format="{desc}: {n:,} of {total:,} fits\n", mininterval=10)
+    run_all(requests, n_jobs, cache, bar if sys.stdout.isatty() else log)
     for name in beyond.STUDIES:
         print(f"studies: {name}", flush=True)
         beyond.evidence(replications, seed, n_jobs, cache=cache, studies=[name])
-
-
-class _Progress(tqdm):
-    """A bar on a terminal, and in a log a line for each twentieth of the work."""
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__(desc="studies", disable=None, **settings)
-
-    def update(self, n: int = 1) -> None:
-        if not self.disable:
-            return super().update(n)
-        self.n += n
-        if 20 * self.n // self.total > 20 * (self.n - n) // self.total:
-            print(f"studies: {self.n:,} of {self.total:,} fits", flush=True)

@@ -6,14 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from twogroup import NearestNeighborRule, NeuralNetwork, TwoGroupClassifier
 from twogroup.arrays import Flags, Floats, Indices
-from twogroup.classifiers.base import TwoGroupClassifier
-from twogroup.classifiers.neighbors import NearestNeighborRule
-from twogroup.classifiers.network import NeuralNetwork
-from twogroup.simulation.scores import UncheckedScores
+from twogroup.simulation.metrics import SignedScores
 
 
-class LeaveOneOut(UncheckedScores):
+class LeaveOneOut(SignedScores):
     """For kNN: a training row does not vote on itself. The metric stays as fitted."""
 
     needs = NearestNeighborRule
@@ -27,7 +25,7 @@ class LeaveOneOut(UncheckedScores):
         return chosen == self.t
 
 
-class BoundaryIsRight(UncheckedScores):
+class BoundaryIsRight(SignedScores):
     """For the linear programmes: a row on the boundary counts as correct."""
 
     needs = TwoGroupClassifier
@@ -38,7 +36,7 @@ class BoundaryIsRight(UncheckedScores):
         return ((self.ranking > 0) == self.t) | (self.ranking == ties)
 
 
-class EachStart(UncheckedScores):
+class EachStart(SignedScores):
     """For the network: the rows that each of its starts gets right."""
 
     needs = NeuralNetwork

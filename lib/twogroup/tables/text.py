@@ -24,6 +24,8 @@ def text_columns(
     columns ``x`` and ``x_se`` are joined, as "85.3 (0.2)", with any count under
     ``failed``. With `best`, each row's winners are in Markdown's bold.
     """
+    if best not in ("max", "min", None):
+        raise ValueError(f'best must be "max" or "min", not {best!r}')
     order = frame.attrs.get("order", [])
     if set(frame) <= set(order):
         frame = frame[sorted(frame, key=order.index)]
@@ -44,7 +46,7 @@ def text_columns(
     paired = frame.columns if frame.columns.nlevels == 2 else []
     errors = {(x, y): (f"{x}_se", y) for x, y in paired if (f"{x}_se", y) in paired}
     rivals = frame[list(errors)] if errors else frame.select_dtypes("number")
-    top = _best_of_rows(rivals, best) if best else None
+    top = rivals.agg(best, axis="columns") if best else None
     for name, values in frame.items():
         texts = entries(name, values)
         if top is not None and name in rivals:
@@ -79,12 +81,6 @@ def significant(value: float, digits: int = 4) -> str:
 def p_value(p: float) -> str:
     """Write a p-value to three decimals."""
     return "<0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def _best_of_rows(numbers: pd.DataFrame, best: str) -> pd.Series:
-    if best not in ("max", "min"):
-        raise ValueError(f'best must be "max" or "min", not {best!r}')
-    return getattr(numbers, best)(axis="columns")
 
 
 def _text(value: Any, form: Format | None = None) -> str:

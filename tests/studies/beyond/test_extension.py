@@ -148,18 +148,20 @@ def test_the_table_is_the_same_from_any_workers_and_from_the_cache(tmp_path):
 
 
 def test_today_has_the_papers_samples_in_three_kinds(tmp_path):
-    today = beyond.TODAY.run(2, rivals=QUICK, cache=tmp_path)
+    today = beyond.STUDIES["today"].run(2, rivals=QUICK, cache=tmp_path)
     then = [twogroup.run(name, 2, methods=QUICK) for name in ("comparison", "huarng")]
     assert today.test_rate.tolist() == pd.concat(then).test_rate.tolist()
     settings = today.groupby("kind").setting.nunique().to_dict()
     assert settings == {"like spread": 6, "unlike spread": 8, "skewed": 10}
 
     # The whole table is kept, but never given for another request.
-    assert_frame_equal(beyond.TODAY.run(2, rivals=QUICK, cache=tmp_path), today)
+    assert_frame_equal(
+        beyond.STUDIES["today"].run(2, rivals=QUICK, cache=tmp_path), today
+    )
     other = QUICK | {"Tuned NN": QuadraticDiscriminant(shrinkage=0.5)}
     for change in {"seed": 7}, {"replications": 3}, {"rivals": other}:
         asked = {"replications": 2, "rivals": QUICK, "cache": tmp_path} | change
-        assert not beyond.TODAY.run(**asked).equals(today)
+        assert not beyond.STUDIES["today"].run(**asked).equals(today)
 
     saved = pd.read_csv(io.StringIO(today.to_csv(index=False)))
     assert_frame_equal(leads(saved, "setting"), leads(today, "setting"))
@@ -167,7 +169,7 @@ def test_today_has_the_papers_samples_in_three_kinds(tmp_path):
 
 def test_a_rival_of_another_name_is_refused():
     with pytest.raises(ValueError, match="only the labels"):
-        beyond.TODAY.run(2, rivals={"SVM": LinearDiscriminant()})
+        beyond.STUDIES["today"].run(2, rivals={"SVM": LinearDiscriminant()})
 
 
 @pytest.mark.parametrize(

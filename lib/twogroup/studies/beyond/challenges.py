@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from twogroup import LogitDiscriminant, TunedClassicalRule, TunedNetwork
 from twogroup.arrays import Flags, Floats
 from twogroup.classifiers.base import LogOddsClassifier, log_prior_odds
-from twogroup.classifiers.logit import LogitDiscriminant
 from twogroup.classifiers.scaling import scale_inputs
-from twogroup.classifiers.tuned import TunedClassicalRule, TunedNetwork
 from twogroup.defaults import RECORD, SEED
 from twogroup.studies.beyond.extension import CLASSICAL, NETWORK, leads
 from twogroup.studies.beyond.problems import Clusters

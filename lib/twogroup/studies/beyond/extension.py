@@ -11,16 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from twogroup import BayesRule, Study, paired_differences
 from twogroup.analysis.columns import Names, as_list, better_end, require_columns
-from twogroup.analysis.summaries import paired_differences
-from twogroup.classifiers.bayes import BayesRule
-from twogroup.comparing.contest import CONTESTANTS
+from twogroup.checks import check_settings
+from twogroup.comparing import CONTESTANTS
 from twogroup.defaults import REPLICATIONS, SEED
+from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import resolve
-from twogroup.simulation.plan import Request, check_settings
-from twogroup.simulation.results import results_of_all
-from twogroup.simulation.runner import Cache
-from twogroup.simulation.study import Study
+from twogroup.simulation.plan import Request
+from twogroup.simulation.runner import results_of
 
 CLASSICAL, NETWORK = RIVALS = "Classical", "Tuned NN"
 SIMULATED = CONTESTANTS | {"Bayes": BayesRule()}
@@ -133,8 +132,8 @@ class Extension:
             folder, metrics = cache or scratch, resolve(METRICS)
 
             def tables(runs: Runs) -> dict[int, pd.DataFrame]:
-                asked = [Request(s, metrics, n, seed) for s, n in runs.values()]
-                found = results_of_all(asked, n_jobs, folder)
+                asked = [Request(s, n, seed, metrics) for s, n in runs.values()]
+                found = results_of(asked, n_jobs, folder)
                 return dict(zip(runs, found, strict=True))
 
             compute = partial(self._table, tables, replications, rivals)

@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap, SymLogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from twogroup.plots.drawing import WIDTH
+from twogroup.plots import WIDTH
 from twogroup.studies.beyond.extension import wins_from
 
 # Through white, from the colour of the classical rules to that of the network.

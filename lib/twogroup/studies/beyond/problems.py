@@ -12,12 +12,9 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 from scipy.special import expit, ndtr
 
+from twogroup import ConditionalPopulation, Normal, Population, Study
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import check_choice
-from twogroup.simulation.study import Study
-from twogroup.sources.conditional import ConditionalPopulation
-from twogroup.sources.distributions import Normal
-from twogroup.sources.populations import Population
 from twogroup.studies.beyond.extension import SIMULATED, Extension, Parts
 
 SIZES = 30, 100, 300, 1000

@@ -1,7 +1,9 @@
 """The four studies together: the cells of the map, and the protocol's claims."""
 
+import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -9,11 +11,10 @@ import pandas as pd
 from twogroup.checks import check_choice
 from twogroup.defaults import REPLICATIONS, SEED
 from twogroup.studies.beyond.extension import leads
+from twogroup.studies.beyond.papers import TODAY, UNEQUAL
 from twogroup.studies.beyond.problems import PROBLEMS
 from twogroup.studies.beyond.real import REAL
-from twogroup.studies.beyond.today import TODAY
-from twogroup.studies.beyond.unequal import UNEQUAL
-from twogroup.studies.verdicts.engine import Bound
+from twogroup.studies.verdicts import Bound
 
 #: The commit that fixed the protocol.
 PROTOCOL = "c858b87000d2"
@@ -60,7 +61,7 @@ class Prediction(Bound):
 
     claim: str
     study: str
-    by: tuple[str, ...]
+    by: list[str]
     where: str = "method == method"
     measure: str = "test_rate"
     unit: str | None = None
@@ -76,45 +77,9 @@ class Prediction(Bound):
         return {"claim": self.claim, "verdict": verdict, "estimate": worst} | counts
 
 
-_CLASSICAL_SHAPE = "kind in ['Straight boundary', 'Quadratic boundary']"
+_STATED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 #: The protocol's claims, by id.
-CLAIMS = frozendict(
-    M1=Prediction(
-        claim="In none of the papers' settings does the network lead by over a point",
-        study="today", by=("setting",), threshold=1, below=True,
-    ),
-    M2=Prediction(
-        claim="Nor does it where the best boundary is straight or quadratic",
-        study="problems", by=("problem", "n"), where=_CLASSICAL_SHAPE,
-        threshold=1, below=True,
-    ),
-    M3=Prediction(
-        claim="Nor does it on any problem with 30 rows",
-        study="problems", by=("problem",), where="n == 30", threshold=1, below=True,
-    ),
-    M4=Prediction(
-        claim="With 1,000 rows it leads by over a point on each of the other problems",
-        study="problems", by=("problem",), threshold=1,
-        where=f"n == 1000 and not {_CLASSICAL_SHAPE}",
-    ),
-    M5=Prediction(
-        claim="With unequal groups it does not lead by over a point of AUC",
-        study="unequal", by=("distribution", "dispersion", "prior"),
-        where="prior > 0.5", measure="test_auc", threshold=1, below=True,
-    ),
-    M6=Prediction(
-        claim="Over the real data it does not lead by over a point, at any size",
-        study="real", by=("n",), unit="data", threshold=1, below=True,
-    ),
-    M7=Prediction(
-        claim="Over the real data it does not trail by over a point, at any size",
-        study="real", by=("n",), unit="data", threshold=-1,
-    ),
-    M8=Prediction(
-        claim="Over the new data sets alone it does not lead by over a point",
-        study="real", by=("n",), unit="data", where="new", threshold=1, below=True,
-    ),
-)  # fmt: skip
+CLAIMS = frozendict({name: Prediction(**claim) for name, claim in _STATED.items()})
 
 
 def verdicts(results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -14,20 +14,20 @@ from twogroup.studies.crossing import Crossing
 from twogroup.studies.huarng.design import (
     BEST_FITS,
     CHOICES,
-    CLASSICAL,
     HUARNG,
     LARGER_SAMPLES,
     NETWORK_CHOICES,
     PILOT,
     PILOT_READINGS,
-    VARIABLES,
     population,
     worth_crossing,
 )
-from twogroup.studies.verdicts.engine import CellClaim, FindingClaim, StatisticClaim
+from twogroup.studies.verdicts import CellClaim, FindingClaim, StatisticClaim
 from twogroup.studies.verdicts.rates import TRANSFORMS, Differences, Rates
 from twogroup.studies.verdicts.small_studies import cut, small_studies
 
+FACTORS, METHODS = list(HUARNG.factors), list(HUARNG.methods)
+CLASSICAL = [method for method in METHODS if method != "NN"]
 PUBLISHED_SIZE = 5  # Replications.
 #: The F for the methods that the paper reports.
 PUBLISHED_F = 105.61
@@ -47,16 +47,8 @@ def _widening(rates: Rates) -> Differences:
     return cells[["distribution"]], far - near
 
 
-_DESIGN: dict[str, Any] = {
-    "study": "huarng",
-    "methods": list(HUARNG.methods),
-    "cell": list(HUARNG.factors),
-}
-_ANOVA: dict[str, Any] = {
-    "source": "Huarng, Results, paragraph 1",
-    "size": PUBLISHED_SIZE,
-    **_DESIGN,
-}
+_DESIGN: Any = {"study": "huarng", "methods": METHODS, "cell": FACTORS}
+_ANOVA = _DESIGN | {"source": "Huarng, Results, paragraph 1", "size": PUBLISHED_SIZE}
 _OFTEN = "Seen in over half of the studies of 5; it fails under 5%"
 _figures = partial(CellClaim, source="Huarng, Results, paragraph 2", **_DESIGN)
 CLAIMS = [
@@ -203,7 +195,7 @@ def _shares(rates: Rates) -> dict[str, Any]:
 
 def _arranged(results: pd.DataFrame, transform: str) -> Rates:
     check_choice("transform", transform, TRANSFORMS)
-    rates = Rates.of(results, [*HUARNG.factors], "method", [*HUARNG.methods])
+    rates = Rates.of(results, FACTORS, "method", METHODS)
     return replace(rates, transforms=[transform], rows=(HUARNG.n_train, HUARNG.n_test))
 
 

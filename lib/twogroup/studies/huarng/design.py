@@ -6,24 +6,13 @@ from typing import Any
 
 import numpy as np
 
+import twogroup as tg
 from twogroup.arrays import Flags, Floats
 from twogroup.classifiers.base import LogOddsClassifier
-from twogroup.classifiers.bayes import BayesRule
-from twogroup.classifiers.gaussian import LinearDiscriminant, QuadraticDiscriminant
-from twogroup.classifiers.logit import LogitDiscriminant
-from twogroup.classifiers.network import NeuralNetwork
-from twogroup.classifiers.programming import (
-    MinimumSumOfDeviations,
-    OptimizedSumOfDistances,
-)
-from twogroup.simulation.study import Study
-from twogroup.sources.distributions import Distribution, Lognormal, Normal
-from twogroup.sources.populations import Population
 from twogroup.studies.readings import BACKPROP, TRAININGS, Choices, change
 from twogroup.studies.scoring import StartChosenOnTest
 
 VARIABLES = 4
-CLASSICAL = ("LDA", "QDA", "Logit", "OSD")
 
 
 def population(
@@ -32,7 +21,7 @@ def population(
     dispersion: float,
     log_scale: bool = False,
     power: int = 1,
-) -> Population:
+) -> tg.Population:
     """Return a cell's population; `shift` is their MEAN and `dispersion` their LAMBDA.
 
     The paper does not define its lognormal. We give the variables themselves the stated
@@ -40,17 +29,17 @@ def population(
     of group 2 are `dispersion` to the `power`: at 2, LAMBDA multiplies deviations.
     """
 
-    def group(mean: float, variance: float) -> Distribution:
+    def group(mean: float, variance: float) -> tg.Distribution:
         means, variances = np.full(VARIABLES, mean), np.full(VARIABLES, variance)
         if distribution == "lognormal" and not log_scale:
-            return Lognormal.with_moments(means, variances)
-        family = {"normal": Normal, "lognormal": Lognormal}[distribution]
+            return tg.Lognormal.with_moments(means, variances)
+        family = {"normal": tg.Normal, "lognormal": tg.Lognormal}[distribution]
         return family(means, np.diag(variances))
 
-    return Population(group(0, 1), group(shift, dispersion**power))
+    return tg.Population(group(0, 1), group(shift, dispersion**power))
 
 
-HUARNG = Study(
+HUARNG = tg.Study(
     factors={
         "distribution": ("normal", "lognormal"),
         "shift": (0.5, 1.0),
@@ -60,18 +49,18 @@ HUARNG = Study(
     n_train=50,
     n_test=200,
     methods={
-        "LDA": LinearDiscriminant(),
-        "QDA": QuadraticDiscriminant(),
-        "Logit": LogitDiscriminant(),
-        "OSD": OptimizedSumOfDistances(),
-        "NN": NeuralNetwork(hidden=2),
+        "LDA": tg.LinearDiscriminant(),
+        "QDA": tg.QuadraticDiscriminant(),
+        "Logit": tg.LogitDiscriminant(),
+        "OSD": tg.OptimizedSumOfDistances(),
+        "NN": tg.NeuralNetwork(hidden=2),
     },
 )
 
-PILOT = replace(HUARNG, methods={f"NN-{h}": NeuralNetwork(hidden=h) for h in (2, 3, 4)})
+PILOT = replace(HUARNG, methods={f"NN-{h}": tg.NeuralNetwork(h) for h in (2, 3, 4)})
 
 # The cells in which the paper has the network's lead widen, with more to learn from.
-LARGER_SAMPLES = replace(
+LARGER_SAMPLES: tg.Study = replace(
     HUARNG,
     factors={**HUARNG.factors, "shift": (0.5,), "n": (50, 180, 720, 2880)},
     n_train="n",
@@ -86,8 +75,8 @@ class QuadraticOnScore(LogOddsClassifier):
     """
 
     def learn(self, X: Floats, t: Flags) -> None:
-        self.lda_ = LinearDiscriminant().fit_clean(X, t)
-        self.qda_ = QuadraticDiscriminant().fit_clean(self._score(X), t)
+        self.lda_ = tg.LinearDiscriminant().fit_clean(X, t)
+        self.qda_ = tg.QuadraticDiscriminant().fit_clean(self._score(X), t)
 
     def discriminant(self, X: Floats) -> Floats:
         return self.qda_.discriminant(self._score(X))
@@ -110,16 +99,18 @@ CHOICES: Choices = {
     "lognormal": {"moments": None, "exp": _exp_normal},
     "qda": {
         "full": None,
-        "pooled": _probe("QDA pooled", methods={"QDA": LinearDiscriminant()}),
+        "pooled": _probe("QDA pooled", methods={"QDA": tg.LinearDiscriminant()}),
         "score": _probe("QDA on LDA's score", methods={"QDA": QuadraticOnScore()}),
     },
     "osd": {
         "normalised": None,
         "bounded": change(
-            "LPs", "Bounded OSD", methods={"OSD": OptimizedSumOfDistances(bound=1)}
+            "LPs", "Bounded OSD", methods={"OSD": tg.OptimizedSumOfDistances(bound=1)}
         ),
-        "msd": change("LPs", "MSD as OSD", methods={"OSD": MinimumSumOfDeviations()}),
-        "logit": _probe("Logit as OSD", methods={"OSD": LogitDiscriminant()}),
+        "msd": change(
+            "LPs", "MSD as OSD", methods={"OSD": tg.MinimumSumOfDeviations()}
+        ),
+        "logit": _probe("Logit as OSD", methods={"OSD": tg.LogitDiscriminant()}),
     },
     "network": {
         "ours": None,
@@ -128,7 +119,7 @@ CHOICES: Choices = {
             f"{h} hidden": change("Network", f"{h} hidden nodes", network={"hidden": h})
             for h in (3, 4)
         },
-        "bayes": _probe("Bayes rule as the network", methods={"NN": BayesRule()}),
+        "bayes": _probe("Bayes rule as the network", methods={"NN": tg.BayesRule()}),
     },
     "starts": {5: None, **_starts},
     "selection": {

@@ -1,20 +1,17 @@
-"""Huarng's figure, and the paper's names for the factors."""
+"""Huarng's figure, its interactive form, and the paper's names for the factors."""
 
 import re
+from html import escape
 from typing import Any
 
+import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from twogroup.analysis.summaries import summarise
-from twogroup.plots.drawing import (
-    as_written,
-    axis_label,
-    bayes_line,
-    curves,
-    grid,
-    legend,
-)
+from twogroup import plots, summarise
+from twogroup.studies import huarng
+from twogroup.studies.interactive import Explorer
 
 HUARNG_NAMES = {"shift": "MEAN", "dispersion": "LAMBDA"}
 
@@ -37,17 +34,19 @@ def huarng_panels(
     by = ["distribution", "shift", "dispersion", "method"]
     summary = summarise(results, by, response)
     rows, columns = (summary.index.unique(name) for name in by[:2])
-    figure, axes = grid(len(rows), len(columns), 2.6 * len(rows) + 0.6, sharey=True)
+    shape, size = (len(rows), len(columns)), (plots.WIDTH, 2.6 * len(rows) + 0.6)
+    figure = plt.figure(figsize=size, layout="constrained")
+    axes = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     for (distribution, shift), panel in summary.groupby(by[:2], observed=True):
         ax = axes[rows.get_loc(distribution), columns.get_loc(shift)]
-        curves(ax, panel, "dispersion", log=True)
+        plots.curves(ax, panel, "dispersion", log=True)
         if bayes is not None and metric == "rate":
             best = bayes.sort_index().loc[distribution, shift]
-            bayes_line(ax, best, best.index)
-        ax.set_title(f"{as_written(distribution)}, MEAN = {shift:g}")
-        ax.set(xlabel="LAMBDA", ylabel=axis_label(response))
+            plots.bayes_line(ax, best, best.index)
+        ax.set_title(f"{plots.as_written(distribution)}, MEAN = {shift:g}")
+        ax.set(xlabel="LAMBDA", ylabel=plots.axis_label(response))
         ax.label_outer()
-    legend(figure)
+    plots.legend(figure)
     return figure
 
 
@@ -72,3 +71,43 @@ def huarng_names(table: pd.DataFrame) -> pd.DataFrame:
 
     renamed = table.rename(index=rename, columns=rename)
     return renamed.rename_axis(index=rename, columns=rename)
+
+
+JUDGED = [claim for claim in huarng.CLAIMS if claim.study == "huarng"]
+SPREAD = {"H2_estimate": "F_median", "H2_low": "F_low", "H2_high": "F_high"}
+
+
+def referee(crossed: pd.DataFrame, means: pd.DataFrame) -> Explorer:
+    """Show F, the verdicts and the paper's four figures, under any of its choices.
+
+    Parameters
+    ----------
+    crossed, means : DataFrame
+        From `studies.multiverse_with_means`, for "huarng".
+    """
+    shown = [*huarng.CHOICES, *(claim.id for claim in JUDGED), "all_findings", *SPREAD]
+    outcomes = (
+        crossed[shown]
+        .rename(columns=SPREAD)
+        .round(4)
+        .assign(
+            kind=np.where(crossed["fair"], "A fair reading.", "Departs from the paper.")
+        )
+    )
+    means = means.assign(rate=(100 * means["rate"]).round(1))
+    methods = pd.DataFrame({"method": list(huarng.HUARNG.methods)})
+    verdicts = (
+        f'<li><span class="badge-{{{c.id}}}">{{{c.id}}}</span> '
+        f"<span>{c.id}. {escape(c.claim)}</span></li>"
+        for c in JUDGED
+    )
+    fits = {f"Fit {name}": fit for name, fit in huarng.BEST_FITS.items()}
+    return Explorer._designed(
+        "referee",
+        {"outcomes": outcomes, "means": means, "methods": methods},
+        huarng.CHOICES,
+        presets={"Our reading": {}} | fits,
+        verdicts=f"<ul>{''.join(verdicts)}</ul>",
+        published=huarng.PUBLISHED_F,
+        lowest=5 * np.floor(means["rate"].min() / 5),
+    )

@@ -4,52 +4,47 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from twogroup.classifiers.gaussian import LinearDiscriminant, QuadraticDiscriminant
-from twogroup.classifiers.neighbors import NearestNeighborRule
-from twogroup.classifiers.network import NeuralNetwork
-from twogroup.classifiers.programming import MinimumSumOfDeviations
-from twogroup.simulation.study import Study
-from twogroup.sources.distributions import Exponential, Normal
-from twogroup.sources.populations import Population
+import twogroup as tg
 from twogroup.studies.crossing import Crossing
 from twogroup.studies.readings import TRAININGS, Choices, change
 from twogroup.studies.scoring import BoundaryIsRight, LeaveOneOut
-from twogroup.studies.verdicts.engine import CellClaim
+from twogroup.studies.verdicts import CellClaim
 from twogroup.studies.verdicts.rates import Differences, Rates, highest_mean, lead
 
 NARROW = [[25, 7.5], [7.5, 25]]
 WIDE = [[225, 22.5], [22.5, 25]]
 
 
-def population(problem: str, second_mean: tuple[float, float] = (15, 5)) -> Population:
+def population(problem: str, second_mean: ArrayLike = (15, 5)) -> tg.Population:
     """Return the population of `problem`: equal, unequal or exponential."""
     if problem == "exponential":
-        return Population(Exponential((5, 5)), Exponential(second_mean))
+        return tg.Population(tg.Exponential((5, 5)), tg.Exponential(second_mean))
     covariance = {"equal": NARROW, "unequal": WIDE}[problem]
-    return Population(Normal((5, 5), NARROW), Normal(second_mean, covariance))
+    return tg.Population(tg.Normal((5, 5), NARROW), tg.Normal(second_mean, covariance))
 
 
-ARCHITECTURE = Study(
+ARCHITECTURE = tg.Study(
     factors={"problem": ("equal", "unequal", "exponential"), "n": (30, 60, 90, 180)},
     population=population,
     n_train="n",
     n_test=2000,
-    methods={f"NN-{h}": NeuralNetwork(hidden=h) for h in (1, 2, 3, 5, 7)},
+    methods={f"NN-{h}": tg.NeuralNetwork(hidden=h) for h in (1, 2, 3, 5, 7)},
 )
 
 COMPARISON = replace(
     ARCHITECTURE,
     methods={
-        "LDA": LinearDiscriminant(),
-        "QDA": QuadraticDiscriminant(),
-        "kNN": NearestNeighborRule(k=5),
-        "MSD": MinimumSumOfDeviations(),
-        "NN": NeuralNetwork(hidden=3),
+        "LDA": tg.LinearDiscriminant(),
+        "QDA": tg.QuadraticDiscriminant(),
+        "kNN": tg.NearestNeighborRule(k=5),
+        "MSD": tg.MinimumSumOfDeviations(),
+        "NN": tg.NeuralNetwork(hidden=3),
     },
 )
 
-LARGER_SAMPLES = replace(
+LARGER_SAMPLES: tg.Study = replace(
     COMPARISON,
     factors={**COMPARISON.factors, "n": (30, 60, 90, 180, 360, 720, 1440, 2880)},
 )
@@ -63,15 +58,9 @@ def _loss_on_test(rates: Rates) -> Differences:
 
 
 _claim = partial(CellClaim, source="Patuwo, abstract", cell=list(COMPARISON.factors))
-_best = partial(
-    _claim,
-    study="architecture",
-    methods=list(ARCHITECTURE.methods),
-    differences=_loss_on_test,
-)
-_lead = partial(
-    _claim, study="comparison", methods=list(COMPARISON.methods), threshold=-1
-)
+_networks = partial(_claim, study="architecture", methods=[*ARCHITECTURE.methods])
+_best = partial(_networks, differences=_loss_on_test)
+_lead = partial(_claim, study="comparison", methods=[*COMPARISON.methods], threshold=-1)
 
 CLAIMS = [
     _best(
@@ -101,34 +90,22 @@ CLAIMS = [
     ),
 ]
 
+_MEANS = {
+    name: change("Means", f"Second mean ({name})", sampling={"second_mean": mean})
+    for name, mean in {"10, 5": (10, 5), "20, 5": (20, 5)}.items()
+}
+_NEIGHBOURS = {
+    k: change("kNN", f"k = {k}", methods={"kNN": tg.NearestNeighborRule(k)})
+    for k in (1, 3, 9)
+}
+_leave_one_out = change("kNN", "kNN leaves one out", scoring={"kNN": LeaveOneOut})
+_lenient = change("LPs", "Boundary is correct", scoring={"MSD": BoundaryIsRight})
 CHOICES: Choices = {
-    "second_mean": {
-        "15, 5": None,
-        **{
-            f"{x}, 5": change(
-                "Means", f"Second mean ({x}, 5)", sampling={"second_mean": (x, 5)}
-            )
-            for x in (10, 20)
-        },
-    },
+    "second_mean": {"15, 5": None, **_MEANS},
     "training": {"ours": None, **TRAININGS},
-    "k": {
-        5: None,
-        **{
-            k: change("kNN", f"k = {k}", methods={"kNN": NearestNeighborRule(k)})
-            for k in (1, 3, 9)
-        },
-    },
-    "own_vote": {
-        "counts": None,
-        "left out": change("kNN", "kNN leaves one out", scoring={"kNN": LeaveOneOut}),
-    },
-    "boundary": {
-        "group 1": None,
-        "correct": change(
-            "LPs", "Boundary is correct", scoring={"MSD": BoundaryIsRight}
-        ),
-    },
+    "k": {5: None, **_NEIGHBOURS},
+    "own_vote": {"counts": None, "left out": _leave_one_out},
+    "boundary": {"group 1": None, "correct": _lenient},
 }
 STUDIES = {"architecture": ARCHITECTURE, "comparison": COMPARISON}
 CROSSING = Crossing(COMPARISON, CLAIMS[2:], CHOICES, 200)

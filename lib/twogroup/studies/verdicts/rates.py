@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from twogroup import arcsine, empirical_logit
 from twogroup.analysis.columns import read_response, require_columns
 from twogroup.analysis.design import observe, read_design
 from twogroup.analysis.numbering import Numbering, combine, count, representatives
-from twogroup.analysis.transforms import arcsine, empirical_logit
 from twogroup.arrays import Floats
 
 LEVEL = 0.99

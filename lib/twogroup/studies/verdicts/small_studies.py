@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from twogroup.analysis.duncan import duncan_groups, duncan_ranges
+from twogroup import duncan_groups, duncan_ranges
 from twogroup.arrays import Flags, Floats
 from twogroup.studies.verdicts.rates import Rates
 

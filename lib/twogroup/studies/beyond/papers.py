@@ -1,17 +1,40 @@
-"""Huarng's design with unequal groups and more variables."""
+"""The papers' designs with today's methods: as they were, and with unequal groups."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.stats import norm
 
+from twogroup import Distribution, Population, Study
 from twogroup.arrays import Floats
-from twogroup.simulation.study import Study
-from twogroup.sources.distributions import Distribution
-from twogroup.sources.populations import Population
-from twogroup.studies import huarng
+from twogroup.studies import huarng, patuwo
 from twogroup.studies.beyond.extension import SIMULATED, Extension, Parts
+
+LOOKS = 20, 40, 80, 160, 320
+
+
+def _label(**levels: Any) -> dict[str, str]:
+    match levels:
+        case {"problem": groups, "n": n}:
+            paper, setting, like = "Patuwo", f"n = {n}", groups == "equal"
+        case {"distribution": groups, "shift": shift, "dispersion": ratio}:
+            paper, like = "Huarng", ratio == 1
+            setting = f"MEAN = {shift:g}, LAMBDA = {ratio}"
+    kind = "like spread" if like else "unlike spread"
+    kind = "skewed" if groups in ("exponential", "lognormal") else kind
+    return {"paper": paper, "kind": kind, "setting": f"{groups}, {setting}"}
+
+
+def _settings() -> Parts:
+    both = patuwo.COMPARISON, huarng.HUARNG
+    return [(replace(study, methods=SIMULATED), LOOKS) for study in both]
+
+
+#: The papers' settings again.
+TODAY = Extension(_settings, _label)
+
 
 # An echo is this multiple of a variable, plus noise that would keep a variance of 1.
 ECHO = 0.7
@@ -46,20 +69,17 @@ class Padded:
         return copies * np.repeat([ECHO, 0], counts), np.repeat([ECHO_NOISE, 1], counts)
 
 
-SHIFT = 1.0
-
-
 def population(
     distribution: str, dispersion: float, prior: float, variables: int
 ) -> Population:
     """Return Huarng's groups, with `prior` for group 1 and so many variables in all."""
-    core = huarng.population(distribution, SHIFT, dispersion)
-    half = (variables - huarng.VARIABLES) // 2
+    core = huarng.population(distribution, shift=1.0, dispersion=dispersion)
+    half = (variables - core.p) // 2
     first, second = (Padded(group, half, half) for group in (core.first, core.second))
     return Population(first, second, (prior, 1 - prior))
 
 
-def _parts() -> Parts:
+def _unequal() -> Parts:
     study = Study(
         factors={
             "distribution": ("normal", "lognormal"),
@@ -76,4 +96,4 @@ def _parts() -> Parts:
 
 
 #: Unequal groups and more variables.
-UNEQUAL = Extension(_parts)
+UNEQUAL = Extension(_unequal)
