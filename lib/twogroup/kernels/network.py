@@ -321,7 +321,7 @@ def evaluate(problem: Problem, ceiling: float) -> float:
     wiring, blocks, _, _, weights, gradient, a = problem
     d, delta = a[wiring.hidden], a[wiring.hidden + 1]
     theta, g = in_lanes(problem.theta), in_lanes(problem.g)
-    E = wiring.decay * dot(theta, theta)
+    E = wiring.decay * dot(theta, theta) if wiring.decay else 0.0
     for k in along(g):
         g[k] = 2 * wiring.decay * theta[k]
     if wiring.rectified:  # The output node's bias is spared the decay.
@@ -331,7 +331,10 @@ def evaluate(problem: Problem, ceiling: float) -> float:
         E += total(compare(wiring, blocks[b], d, delta))
         if ceiling < E:
             break
-        backward(weights, wiring.rectified, blocks[b], a, delta, gradient)
+        if wiring.rectified:  # Asked here, the question leaves the innermost loop.
+            backward(weights, True, blocks[b], a, delta, gradient)
+        else:
+            backward(weights, False, blocks[b], a, delta, gradient)
     return E
 
 

@@ -178,6 +178,9 @@ class Lognormal(Distribution):
         return shifted_exp(self._log.from_uniform(U), self.offset)
 
 
+_OURS = Normal, Lognormal, Exponential
+
+
 def _vector(name: str, values: ArrayLike, positive: bool = False) -> Floats:
     vector = np.array(values, dtype=float)
     valid = np.isfinite(vector) & ((vector > 0) | (not positive))
@@ -223,6 +226,8 @@ def adopt(group: Any) -> tuple[Distribution, int]:
     A few trial draws show whether it takes its random numbers from `rng` alone. If not,
     replications could repeat each other unseen.
     """
+    if type(group) in _OURS:
+        return group, group.p
     if {"logpdf", "logpmf"} & {*dir(group)} and {"rvs", "sample"} & {*dir(group)}:
         try:
             group = SciPyDistribution(group)
@@ -300,4 +305,4 @@ def discreteness(group: Any) -> set[bool]:
         return {*discreteness(component) for component in group.components}
     if isinstance(group, SciPyDistribution):
         return {group._discrete}
-    return {False} if type(group) in (Normal, Lognormal, Exponential) else set()
+    return {False} if type(group) in _OURS else set()
