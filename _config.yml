@@ -40,7 +40,7 @@ sphinx:
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
       - twogroup.publishing.extension
-      - twogroup.publishing.article
+      - twogroup.publishing.pdf
       - twogroup.publishing.embed
       - twogroup.publishing.search
     language: en

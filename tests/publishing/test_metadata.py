@@ -30,7 +30,7 @@ def test_every_file_asks_for_the_same_python():
     assert PROJECT["requires-python"] == f">={needed}"
     assert f"python={needed}" in load("environment.yml")["dependencies"]
     texts = [(ROOT / name).read_text() for name in ("README.md", "book/install.md")]
-    for text in *texts, preface(None, ""):
+    for text in *texts, preface(None, 1, None):
         assert set(re.findall(r"Python (3\.\d+)", text)) == {needed}
 
 

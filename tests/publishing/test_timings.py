@@ -1,12 +1,15 @@
-from twogroup.publishing.timings import STUDIES, Timings
+from twogroup.publishing.chapters import longest
+from twogroup.publishing.notebooks import preface
 
 
 def test_a_rebuild_from_the_cache_does_not_shorten_the_running_time(tmp_path):
-    for chapter, studies in (41, 200), (3, 1):
-        timings = Timings(tmp_path, 1000)
-        timings.note("one", chapter)
-        timings.note(STUDIES, studies)
-    sentence = Timings(tmp_path, 1000).sentence("one", 3, has_studies=True)
-    assert "about 40 seconds" in sentence and "about 3 minutes more" in sentence
-    assert "minutes" not in timings.sentence("one", 3, has_studies=False)
-    assert "about 5 seconds" in Timings(tmp_path, 10).sentence("one", 3, True)
+    file = tmp_path / "book/one"
+    assert [longest(file, seconds) for seconds in (41, 3, 50)] == [41, 41, 50]
+    file.write_text("")  # As a killed build may leave it.
+    assert longest(file, 3) == 3
+
+
+def test_a_notebook_states_the_studies_time_only_if_it_uses_them():
+    opening = preface(None, 41, 200)
+    assert "about 40 seconds" in opening and "about 3 minutes more" in opening
+    assert "page.CACHE" not in preface(None, 41, None)

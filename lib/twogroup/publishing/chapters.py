@@ -10,6 +10,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -25,7 +26,6 @@ from sphinx.errors import SphinxError
 from twogroup.defaults import PACKAGE, REPLICATIONS, SEED, SOURCES
 from twogroup.publishing import report
 from twogroup.publishing.kernel import run_alone
-from twogroup.publishing.timings import STUDIES, Timings
 lazy from twogroup.studies import precompute
 
 ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -106,11 +106,9 @@ def fingerprint() -> str:
     return hashlib.sha256(repr(state).encode()).hexdigest()
 
 
-def execute(
-    chapters: Mapping[str, Chapter], settings: Settings, cache: Path
-) -> Timings:
-    """Fill in the chapters' outputs, from the cache where it holds them."""
-    timings = Timings(cache, settings.replications)
+def execute(chapters: Mapping[str, Chapter], settings: Settings, cache: Path) -> float:
+    """Fill in the outputs, from the cache if it can; return the studies' seconds."""
+    timings, studies_seconds = cache / f"seconds-{settings.replications}", 0.0
     memory = joblib.Memory(cache / "chapters", verbose=0)
     cached = memory.cache(_execute, ignore=["run"])
     library = fingerprint()
@@ -129,8 +127,7 @@ def execute(
         started = time.perf_counter()
         run_alone(notebook, folder, environment, stop)
         seconds, done = time.perf_counter() - started, next(executed)
-        notebook.metadata.seconds = seconds
-        timings.note(name, seconds)
+        notebook.metadata.seconds = longest(timings / name, seconds)
         total = max(done, len(stale))  # A damaged entry is found only when it is read.
         report(f"executed {name} in {seconds:.1f} s ({done} of {total})")
 
@@ -150,7 +147,7 @@ def execute(
                     workers.append(pool.submit(work))
                 started = time.perf_counter()
                 _run_studies(settings, cache / "results")
-                timings.note(STUDIES, time.perf_counter() - started)
+                studies_seconds = time.perf_counter() - started
             # The chapters that analyse a study take longest, so they go first.
             waiting.extendleft(
                 [name for name in calls if chapters[name].settings_cells]
@@ -165,7 +162,16 @@ def execute(
         finally:
             stop.set()  # After a failure or Ctrl-C, this ends the running kernels.
     memory.reduce_size(bytes_limit="300M")
-    return timings
+    return longest(timings / "studies", studies_seconds)
+
+
+def longest(file: Path, seconds: float) -> float:
+    """Keep a step's longest time. A rebuild's would flatter, as it finds the cache."""
+    with suppress(FileNotFoundError, ValueError):  # Or cut short by a killed build.
+        seconds = max(seconds, float(file.read_text()))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(str(seconds))
+    return seconds
 
 
 def _run_studies(settings: Settings, cache: Path) -> None:

@@ -21,7 +21,6 @@ from sphinx.util.texescape import escape
 
 from twogroup.defaults import PACKAGE, REPLICATIONS, SOURCES
 from twogroup.publishing import chapters, notebooks, pdf, provenance, report
-from twogroup.publishing.article import ARTICLE
 from twogroup.publishing.notebooks import ARCHIVE
 from twogroup.publishing.source import archive
 
@@ -46,7 +45,7 @@ class Book:
             for name in sorted(env.found_docs, key=contents.index)
         }
         cache = Path(app.outdir).parent / "cache"
-        self.timings = chapters.execute(self.chapters, settings, cache)
+        self.studies_seconds = chapters.execute(self.chapters, settings, cache)
         report(f"writing {len(self.chapters)} pages as {app.builder.name}")
         # Installed from a wheel, the library is not where the chapters look for it.
         library = Path(os.path.relpath(PACKAGE, Path(app.srcdir, "book"))).as_posix()
@@ -82,7 +81,7 @@ class Book:
         files = notebooks.notebook_titles(name, chapter) if chapter else {}
         if _settings(app.config).pdf:
             files[pdf.BOOK_PDF] = "The book as a PDF"
-            if ARTICLE in self.chapters:
+            if pdf.ARTICLE in self.chapters:
                 files[pdf.ARTICLE_PDF] = "The article as a PDF"
         files[ARCHIVE] = ARCHIVE
         link = {"type": "link", "icon": "fas fa-file"}
@@ -97,14 +96,13 @@ class Book:
         """Add the source, the notebooks, the CSV files and MathJax to the site."""
         if error or app.builder.name != "html":
             return
-        site = Path(app.outdir)
+        site, settings = Path(app.outdir), _settings(app.config)
         (site / ARCHIVE).write_bytes(archive(SOURCES))
         for name, chapter in self.chapters.items():
             for file, content in chapter.files.items():
                 (site / file).write_bytes(content)
-            studies = bool(chapter.settings_cells)
-            running_time = self.timings.sentence(name, chapter.seconds, studies)
-            preface = notebooks.preface(_settings(app.config).repository, running_time)
+            studies = self.studies_seconds if chapter.settings_cells else None
+            preface = notebooks.preface(settings.repository, chapter.seconds, studies)
             notebooks.write_notebooks(site, name, chapter, preface)
         mathjax = Path(str(resources.files("sphinx-mathjax-offline")), "static")
         for pattern in MATHJAX:
@@ -114,7 +112,7 @@ class Book:
                 shutil.copyfile(path, target)
         for template in site.glob("_static/*webpack-macros.html"):
             template.unlink()  # The themes copy these, which are not pages.
-        if not _settings(app.config).pdf:
+        if not settings.pdf:
             pdf.withdraw(site)
 
 
@@ -188,7 +186,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-get-outdated", book.prepare)
     app.connect("source-read", book.supply, priority=100)
     app.connect("doctree-read", fold_solutions)
-    app.connect("doctree-resolved", pdf.lay_out)
     app.connect("html-page-context", book.add_buttons, priority=600)
     app.connect("build-finished", book.finish)
     return {}

@@ -49,33 +49,29 @@ class _Prose(MarkdownConverter):
 
 def installation(repository: str | None) -> str:
     """Say in Markdown how to install the library, and Jupyter with it."""
-    text = f"""\
-Save `{ARCHIVE}` from the download button at the top of any page of the book's site.
-Then, in the folder that holds it:
-
-```sh
-python3 -m venv twogroup-env
-twogroup-env/bin/pip install "./{ARCHIVE}[lab]"
-twogroup-env/bin/jupyter lab
-```
-
-On Windows, write `py` for `python3`, and `twogroup-env\\Scripts\\` for
-`twogroup-env/bin/`."""
-    if repository:
-        text += f' With git, pip can also take `"twogroup[lab] @ git+{repository}"`.'
-    return text
+    git = f' With git, pip can also take `"twogroup[lab] @ git+{repository}"`.'
+    return _filled("install.md", archive=ARCHIVE, git=git if repository else "")
 
 
-def preface(repository: str | None, running_time: str) -> str:
-    """Write what a reader must know before running a notebook."""
-    return (
-        "**Install.** This notebook needs Python 3.15 or later and the library "
-        f"`twogroup`, which is not on PyPI. {installation(repository)}\n\n"
-        f"**Running time.** {running_time} The first run after installing also "
-        "compiles the library's loops.\n\n"
-        "**The numbers in the prose** are those of the published run. If you change "
-        "the code, its tables and figures will follow, and the prose will not."
-    )
+def preface(repository: str | None, seconds: float, studies: float | None) -> str:
+    """Write what a reader must know before running a notebook, and any `studies`."""
+    time = f"{_duration(seconds)} when the book was built"
+    if studies is not None:
+        time += ", with the book's studies at hand. Your first run must compute those "
+        time += "that it uses, and keeps them in `page.CACHE`"
+        time += f": all of them took about {_duration(studies)} more" if studies else ""
+        time += ". Lower `REPLICATIONS` for a quick look"
+    return _filled("preface.md", installation=installation(repository), time=time)
+
+
+def _filled(template: str, **words: str) -> str:
+    return Path(__file__).with_name(template).read_text().format(**words).strip()
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(5, 5 * round(seconds / 5))} seconds"
+    return f"{round(seconds / 60)} minutes"
 
 
 def standalone(

@@ -15,7 +15,7 @@ from twogroup.classifiers.scaling import scale_inputs
 from twogroup.defaults import RECORD, SEED
 from twogroup.studies.beyond.extension import CLASSICAL, NETWORK, leads
 from twogroup.studies.beyond.problems import Clusters
-from twogroup.studies.beyond.protocol import STUDIES, map_cells
+lazy from twogroup.studies.beyond import STUDIES, map_cells
 
 FILE = RECORD / "challenges.csv"
 MOST = 40  # Replications in a cell.

@@ -14,7 +14,7 @@ import pandas as pd
 from twogroup import BayesRule, Study, paired_differences
 from twogroup.analysis.columns import Names, as_list, better_end, require_columns
 from twogroup.checks import check_settings
-from twogroup.comparing import CONTESTANTS
+from twogroup.comparing import CONTESTANTS, METRICS
 from twogroup.defaults import REPLICATIONS, SEED
 from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import resolve
@@ -23,7 +23,6 @@ from twogroup.simulation.runner import results_of
 
 CLASSICAL, NETWORK = RIVALS = "Classical", "Tuned NN"
 SIMULATED = CONTESTANTS | {"Bayes": BayesRule()}
-METRICS = "balanced_rate", "auc", "brier"
 OTHERS_REPLICATIONS = 10  # Of the methods that are only points of reference.
 LEVEL = 0.998  # So five looks at a cell miss its lead at most once in a hundred times.
 TIE = 1.0  # In points.
