@@ -63,8 +63,9 @@ sphinx:
     strip_signature_backslash: true # Or names such as loss_ lose their underscore.
     default_role: code
     toc_object_entries_show_parents: hide
-    mathjax_path: mathjax/tex-chtml-full.js
+    mathjax_path: tex-chtml-full.js
     mathjax3_config:
+      chtml: { fontURL: ../_static }
       options: { enableMenu: false } # Its entries fetch scripts that the site lacks.
     html_static_path: [book/_static]
     html_css_files: [book.css]
@@ -73,6 +74,7 @@ sphinx:
     html_favicon: book/_static/favicon.svg
     html_copy_source: false
     html_use_index: false
+    html_additional_pages: { search: search.html }
     html_context: { default_mode: auto }
     html_theme_options:
       use_download_button: false

@@ -18,6 +18,9 @@ kernelspec: {display_name: Python 3, language: python, name: python3}
 """
 COPIED = [
     "CITATION.cff",
+    "LICENSE",
+    "README.md",
+    "hatch_build.py",
     "pyproject.toml",
     "_config.yml",
     "book/bibliography.md",
@@ -29,7 +32,7 @@ TOY_LIBRARY = {
     "__init__.py": "",
     "tables/text.py": (ROOT / "lib/twogroup/tables/text.py").read_text(),
     "toy.py": "def answer():\n    return 41\n",
-    "studies.py": "def precompute(**settings):\n    print('precomputed', settings)\n",
+    "studies.py": "def precompute(*settings):\n    print('precomputed', settings)\n",
 }
 
 

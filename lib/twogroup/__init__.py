@@ -18,6 +18,7 @@ lazy from twogroup.analysis.summaries import (
     summarise,
 )
 lazy from twogroup.analysis.transforms import arcsine, empirical_logit
+lazy from twogroup.checks import check_choice
 lazy from twogroup.classifiers.base import DegenerateSampleError, TwoGroupClassifier
 lazy from twogroup.classifiers.bayes import BayesRule
 lazy from twogroup.classifiers.gaussian import LinearDiscriminant, QuadraticDiscriminant
@@ -46,7 +47,7 @@ lazy from twogroup.sources.distributions import (
     Normal,
 )
 lazy from twogroup.sources.populations import ConditionalPopulation, Population
-lazy from twogroup.studies import claims, headline, interactive, study_named
+lazy from twogroup.studies import STUDIES, claims, headline, interactive
 lazy from twogroup.studies.referee import judge
 
 __all__ = [
@@ -149,7 +150,8 @@ def run(
     (120, ['LDA', 'QDA', 'Logit', 'OSD', 'NN'])
     """
     if not isinstance(study, Study):
-        study = study_named(study)
+        check_choice("study", study, STUDIES)
+        study = STUDIES[study]
     if methods is not None:
         study = replace(study, methods=methods)
     request = Request(study, replications, seed, resolve(metrics), code_version)

@@ -37,15 +37,9 @@ def check_share(name: str, value: object, *others: str | None) -> None:
         raise ValueError(f"{name} must be {allowed}; got {brief(value)}.")
 
 
-def check_flag(name: str, value: object) -> None:
-    """Refuse anything but true or false, lest "no" be taken for true."""
-    if not (isinstance(value, Hashable) and value in (True, False)):
-        raise ValueError(f"{name} must be True or False; got {brief(value)}.")
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse anything but one of `choices`."""
-    if not (isinstance(value, str) and value in choices):
+    if not (isinstance(value, Hashable) and value in set(choices)):
         listed = ", ".join(map(repr, choices))
         raise ValueError(f"{name} must be one of {listed}; got {brief(value)}.")
 

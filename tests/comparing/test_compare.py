@@ -189,6 +189,19 @@ def test_the_seed_fixes_the_answer(loans):
     assert not compare(LOANS, OUTCOME, seed=1).results.equals(loans.results)
 
 
+def test_a_scores_interval_counts_only_the_blocks_that_gave_one():
+    methods = {"LDA": LinearDiscriminant(), "QDA": QuadraticDiscriminant()}
+    X = np.random.default_rng(0).normal(BAD[:, None], size=(400, 2))
+    results = compare(X, BAD, methods).results
+    lost = results.eval("method == 'QDA' and replication > 3")
+    results.loc[lost, results.columns.str.startswith("test_")] = np.nan
+    results.loc[lost, "status"] = "failed"
+    row = twogroup.Answer(results, {0: 200, 1: 200}).table.loc["rate", "QDA"]
+    kept = results[~lost].query("method == 'QDA' and n == n.max()").test_rate
+    expected = stats.ttest_1samp(kept, 0).confidence_interval()
+    assert [row.low, row.high] == pytest.approx(list(expected))
+
+
 def test_failed_fits_are_told():
     X, methods = (
         RNG.normal(BAD[:, None], size=(400, 12)),

@@ -70,7 +70,7 @@ def test_the_archive_holds_every_file_of_the_repository(publisher):
     tracked = run("git", "ls-files", cwd=publisher / "repository").splitlines()
     with tarfile.open(publisher / "site/html" / ARCHIVE) as archive:
         packed = {name.partition("/")[2] for name in archive.getnames()}
-    assert packed == {*tracked, "COMMIT"}
+    assert packed == {*tracked, "COMMIT", "PKG-INFO"}
 
 
 def test_a_reader_with_only_the_site_runs_a_notebook(publisher, tmp_path):

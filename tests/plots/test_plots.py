@@ -79,6 +79,19 @@ def test_text_levels_keep_their_order_and_the_bayes_line_meets_them(ax):
     np.testing.assert_allclose(bar, 100 * gaps.loc[("wide", "QDA"), ["low", "high"]])
 
 
+@pytest.mark.parametrize(
+    ("column", "label"),
+    [
+        ("train_rate", "Training rate (%)"),
+        ("test_brier", "Test brier"),
+        ("bayes_rate", "Bayes rate (%)"),
+        ("height", "Height"),
+    ],
+)
+def test_an_axis_is_named_for_its_column(column, label):
+    assert plots.axis_label(column) == label
+
+
 def test_repeated_rows_are_refused(ax):
     data = made_results()
     with pytest.raises(ValueError, match="repeated: n=90, method=LDA"):

@@ -99,6 +99,8 @@ def book(tmp_path_factory):
         book.write(stray, HEADER + cell("1 / 0"))
     other = {"argv": ["false", "{connection_file}"], "display_name": "Another"}
     book.write("jupyter/kernels/python3/kernel.json", json.dumps(other))
+    book.write("book/.secret", "A password.")
+    book.write("lib/.private/secret.txt", "Another.")
     book.write("home", "Not a folder, so that even root cannot write in it.")
     book.environment |= {
         "HOME": str(book.root / "home"),
@@ -162,7 +164,8 @@ def test_the_site_offers_the_source_and_nothing_that_lies_beside_it(book):
     with tarfile.open(book.out / f"html/{name}.tar.gz") as archive:
         files = {file.removeprefix(f"{name}/") for file in archive.getnames()}
     assert {"CITATION.cff", "COMMIT", "book/one.md", "lib/twogroup/toy.py"} <= files
-    assert not [file for file in files if re.search("bad|home|kernel.json|pyc", file)]
+    strays = "bad|home|kernel.json|pyc|secret"
+    assert not [file for file in files if re.search(strays, file)]
 
 
 def test_the_notebook_has_everything_written_in(book):

@@ -53,6 +53,11 @@ def test_the_best_of_a_row_is_bold_and_so_is_what_rounds_to_it(shown):
     ]
 
 
+def test_a_whole_number_may_be_the_best(shown):
+    page.table(pd.DataFrame({"n": [5, 7], "x": [6.5, 1.0]}), "{:.1f}", best="max")
+    assert lines(shown)[-2:] == ["| 5 | **6.5** |", "| **7** | 1.0 |"]
+
+
 def test_standard_errors_and_gaps_do_not_compete(shown):
     columns = pd.MultiIndex.from_product([["mean", "mean_se"], ["A", "B", "C"]])
     frame = pd.DataFrame([[2, 3, np.nan, 0.2, 0.1, np.nan]], columns=columns)

@@ -50,7 +50,7 @@ def test_plain_jupyter_book_follows_the_library_and_undoes_a_preview(tmp_path):
     book = ScratchBook(tmp_path, one=PARAMETERS + ANSWER + cell("SEED * REPLICATIONS"))
     book.environment["PATH"] = os.defpath
     printed = book.build(replications=3, seed=37, repository="https://github.com/a/b")
-    assert "precomputed {'replications': 3, 'seed': 37, 'n_jobs': 2" in printed
+    assert "precomputed (3, 37, 2," in printed
     assert "111" in book.text("one")
     for page in (book.out / "html").rglob("*.html"):
         html = page.read_text()

@@ -20,7 +20,7 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(9999)"])
 pathlib.Path({ready!r}).touch()
 time.sleep(9999)"""
-ENDLESS_STUDIES = "import time\ndef precompute(**settings):\n    time.sleep(9999)\n"
+ENDLESS_STUDIES = "import time\ndef precompute(*settings):\n    time.sleep(9999)\n"
 PATIENCE = 120  # Seconds: it only keeps a failure from hanging the tests.
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")

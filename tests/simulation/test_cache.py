@@ -3,6 +3,7 @@
 import errno
 import gzip
 import shutil
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -72,6 +73,23 @@ def test_failures_are_reported_again_from_a_cache(study, tmp_path):
         with pytest.warns(FailedFitWarning, match="LDA failed on 3 of 6"):
             tables.append(run(too_small, 3, n_jobs=1, cache=tmp_path))
     assert_frame_equal(*tables)
+
+
+def test_a_failed_fit_leaves_no_warning_in_the_cache(study, tmp_path):
+    class Moody(LinearDiscriminant):
+        def learn(self, X, t):
+            if upset and X[0, 0] > 0:
+                warnings.warn("Look out.", stacklevel=1)
+                raise ArithmeticError
+            super().learn(X, t)
+
+    settings = {"methods": {"LDA": Moody()}, "cache": tmp_path, "code_version": "1"}
+    upset = True
+    with pytest.warns(FailedFitWarning), pytest.warns(UserWarning, match="Look out"):
+        run(study, 9, **settings)
+    upset = False
+    with warnings.catch_warnings(action="error"):
+        assert set(run(study, 9, **settings).status) == {"ok"}
 
 
 DAMAGE = {

@@ -1,5 +1,6 @@
 """Code of the user's own is never served stale, and runs however it is written."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -93,7 +94,8 @@ def test_it_runs_by_default_and_an_edit_gives_new_rows(
     [
         STUDIES["huarng"].methods,
         CONTESTANTS,
-        [study.cells()[0].population for study, _ in beyond.STUDIES["unequal"].parts()],
+        beyond.STUDIES["unequal"].studies[0].cells(),
+        dict(beyond.STUDIES),
         through(np.log1p),
         through(partial(np.clip, a_min=0, a_max=1)),
         get_scorer("f1"),
@@ -127,6 +129,7 @@ def test_what_is_known(value):
         os.getenv,
         Path("data.csv"),
         threading.Lock(),
+        ctypes.pointer(ctypes.c_int()),
         plots.look,
     ],
 )

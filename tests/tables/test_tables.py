@@ -129,6 +129,10 @@ def test_numbers_of_any_size_are_brief(value, text):
     assert significant(value) == text
 
 
+def test_a_tiny_standard_error_keeps_two_digits():
+    assert significant(1.4e-5, digits=2) == "1.4e-05"
+
+
 def test_no_zero_is_negative():
     frame = pd.DataFrame({"a": [-0.01, -0.06]})
     assert text_columns(frame, "{:.1f}") == [["a", "0.0", "−0.1"]]

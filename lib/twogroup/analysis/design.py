@@ -36,14 +36,13 @@ class Design(NamedTuple):
     #: A block of a `Dataset` is one sample, but is tested on in several replications.
     trial: Indices
     #: Whether the table itself names its samples.
-    stated: bool = True
+    stated: bool = False
 
     @property
     def in_block(self) -> Flags:
         """Flag the rows whose sample is a block of a `Dataset`."""
-        return np.array([str(d).startswith("block-") for d in self.draws], bool)[
-            self.draw
-        ]
+        blocks = np.array([str(draw).startswith("block-") for draw in self.draws], bool)
+        return blocks[self.draw]
 
     def of(self, rows: Flags | Indices) -> Design:
         """Return the design of some of the rows."""
@@ -55,6 +54,7 @@ def read_design(number: Numbering, subject: Names | None = SAMPLE) -> Design:
     """Read the samples that the table names, or those that `subject` identifies."""
     data, columns = number.data, [] if subject == SAMPLE else as_list(subject or [])
     if design := _stated(number):
+        design = design._replace(stated=True)
         if columns in ([SAMPLE], ["replication"]):
             return design
     else:
@@ -65,11 +65,7 @@ def read_design(number: Numbering, subject: Names | None = SAMPLE) -> Design:
                 "that identify a sample: the study's factors, any seed, and "
                 "'replication'. With subject=None the rows are independent."
             )
-        rows = np.arange(len(data))
-        cells = pd.DataFrame(index=[0])
-        design = Design(
-            cells, pd.RangeIndex(len(rows)), number(), rows, rows, rows, stated=False
-        )
+        design = _design(pd.DataFrame(index=[0]), number(), pd.RangeIndex(len(data)))
     if not columns:
         return design
     require_columns(data, columns)
@@ -77,9 +73,9 @@ def read_design(number: Numbering, subject: Names | None = SAMPLE) -> Design:
         raise ValueError(f"The subject columns {columns} have missing values.")
     if "replication" in columns and not design.stated:  # The others name the cell.
         columns.remove("replication")
-        return _replicated(number, columns)._replace(stated=False)
+        return _replicated(number, columns)
     subjects = data.set_index(columns).index
-    return _design(design.cells, design.cell, subjects)._replace(stated=False)
+    return _design(design.cells, design.cell, subjects)
 
 
 def observe(values: Floats, slot: Indices, design: Design) -> Floats:

@@ -24,9 +24,8 @@ class Groups:
         self.group, cell = (n[representatives(slot)] for n in (group, design.cell))
         self.stratum = combine(self.group, cell)
         self.size = self.values.groupby(self.stratum).count().to_numpy()
-        self.owner, cell = (
-            n[representatives(self.stratum)] for n in (self.group, cell)
-        )
+        first = representatives(self.stratum)
+        self.owner, cell = self.group[first], cell[first]
         self.weight = 1 / np.bincount(self.owner)[self.owner]
         self.of_blocks = np.bincount(group, design.in_block) > 0
         #: A cell that a group lacks. Without its hardest, a method could seem the best.
@@ -94,10 +93,8 @@ class Groups:
         slot = combine(group, design.sample)[first]
         by_sample = pd.Series(observe(values, trial, design)).groupby(slot)
         noise = by_sample.var().groupby(self.stratum).mean().to_numpy()
-        per_trial = (1 / by_sample.count().loc[lambda n: n > 0]).reindex(
-            self.values.index
-        )
-        per_trial = per_trial.groupby(self.stratum).mean().to_numpy()
+        trials = by_sample.count().replace(0, np.nan)
+        per_trial = (1 / trials).groupby(self.stratum).mean().to_numpy()
         now = self._variances(self.values)
         falling = np.where(
             self.of_blocks[self.owner],
@@ -105,9 +102,8 @@ class Groups:
             now,
         )
         # Ten blocks cannot show that a is under about half of their present noise.
-        lasting = self._total(now - falling).clip(
-            self.of_blocks * self._total(falling) / 2
-        )
+        least = self.of_blocks * self._total(falling) / 2
+        lasting = self._total(now - falling).clip(least)
         return lasting, self._total(falling * np.bincount(self.stratum[slot]))
 
     def _effective_size(self, median: pd.Series) -> Floats:

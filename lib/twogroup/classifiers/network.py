@@ -12,7 +12,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from twogroup.arrays import Flags, Floats
-from twogroup.checks import check_choice, check_count, check_flag, check_number
+from twogroup.checks import check_choice, check_count, check_number
 from twogroup.classifiers.base import (
     LogOddsClassifier,
     clean_flags,
@@ -121,8 +121,8 @@ class NeuralNetwork(LogOddsClassifier):
         check_choice("optimizer", self.optimizer, ("auto", "bfgs", "lbfgs", "backprop"))
         check_number("learning_rate", self.learning_rate, 1e-12)
         check_number("momentum", self.momentum, 0, below=1)
-        check_flag("direct", self.direct)
-        check_flag("standardize", self.standardize)
+        check_choice("direct", self.direct, (True, False))
+        check_choice("standardize", self.standardize, (True, False))
         generators = np.random.Generator, np.random.RandomState
         if not (self.random_state is None or isinstance(self.random_state, generators)):
             check_count("random_state", self.random_state, 0, 2**128)

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from twogroup.arrays import Flags, Floats, Indices
-from twogroup.checks import brief, check_count, check_flag, check_number
+from twogroup.checks import brief, check_choice, check_count, check_number
 from twogroup.classifiers.base import (
     DegenerateSampleError,
     LogOddsClassifier,
@@ -41,7 +41,7 @@ class TunedRule(LogOddsClassifier):
 
     def check_parameters(self) -> None:
         check_count("folds", self.folds, 2, 10_000)
-        check_flag("power", self.power)
+        check_choice("power", self.power, (True, False))
 
     def learn(self, X: Floats, t: Flags) -> None:
         if min(np.count_nonzero(t), np.count_nonzero(~t)) < 2:

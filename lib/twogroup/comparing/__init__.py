@@ -114,12 +114,9 @@ def compare(
     numbers, is_text = as_numbers(given.X)
     _check_size(len(numbers), most_variables(numbers, is_text))
     if step := preparation(numbers, is_text):
-        methods = {
-            label: method
-            if isinstance(method, DummyClassifier)
-            else make_pipeline(step, method)
-            for label, method in methods.items()
-        }
+        for label, method in methods.items():
+            if not isinstance(method, DummyClassifier):
+                methods[label] = make_pipeline(step, method)
     data = Dataset(numbers, given.t.astype(int), groups)
     sizes = _sizes(data.most_training_rows, fewest / len(numbers))
     study = Study(factors={"n": sizes}, population=data, n_train="n", methods=methods)

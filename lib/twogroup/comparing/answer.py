@@ -162,7 +162,8 @@ class Answer:
 def _scores(rows: pd.DataFrame, column: str) -> pd.DataFrame:
     """Give each size's and method's mean, with its 95% interval over the blocks."""
     table = summarise(rows, ["n", "method"], column)
-    margin = special.stdtrit(rows["sample"].nunique() - 1, 0.975) * table["mean_se"]
+    blocks = rows.dropna(subset=column).groupby(["n", "method"])["sample"].nunique()
+    margin = special.stdtrit(blocks.reindex(table.index) - 1, 0.975) * table["mean_se"]
     return table.assign(low=table["mean"] - margin, high=table["mean"] + margin)
 
 

@@ -611,10 +611,8 @@ def scores(wiring: Wiring, Z: Floats, networks: Floats) -> Floats:
     """Return a row of scores, and then of padding, for each row of `networks`."""
     blocks = in_blocks(Z, np.zeros(Z.shape[1], np.bool_))
     count, width = len(blocks), blocks.shape[2] * LANES
-    a, d = (
-        in_lanes(np.zeros((wiring.hidden, width))),
-        np.zeros((len(networks), count * width)),
-    )
+    a = in_lanes(np.zeros((wiring.hidden, width)))
+    d = np.zeros((len(networks), count * width))
     for k in range(len(networks)):
         weights = layers(wiring, networks[k])
         for b in range(count):

@@ -120,20 +120,14 @@ def affine(Z: Floats, L: Floats, shift: Floats) -> Floats:
 
 @compiled()
 def shifted_exp(Y: Floats, shift: Floats) -> Floats:
-    """Return exp(y) + shift for each row y."""
-    X = np.empty(Y.shape)
-    for i in range(Y.shape[0]):
-        for k in range(Y.shape[1]):
-            X[i, k] = math.exp(Y[i, k]) + shift[k]
-    return X
+    """Return exp(y) + shift for each row y. Compiled, this is the C library's exp."""
+    return np.exp(Y) + shift
 
 
 @compiled()
 def likeliest_power(z: Floats) -> float:
     """Maximise one variable's likelihood, which is concave, by Newton's method."""
-    n, least, most = len(z), np.inf, -np.inf
-    for value in z:
-        least, most = min(least, value), max(most, value)
+    n, least, most = len(z), z.min(), z.max()
     signs, logs = np.zeros(padded(n)), np.zeros(padded(n))
     jacobian, bends = 0.0, False
     for i in range(n):

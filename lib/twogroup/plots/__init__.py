@@ -1,5 +1,6 @@
 """Figures in the book's style. A method has one colour and one marker throughout."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -254,9 +255,10 @@ def legend(figure: Figure, columns: int = 8) -> None:
 
 def axis_label(response: str) -> str:
     """Name a column of results, such as ``test_rate``, for an axis."""
-    part, _, metric = response.partition("_")
-    name = f"{'Training' if part == 'train' else 'Test'} {metric.replace('_', ' ')}"
-    return as_written(name) + (" (%)" if is_rate(response) else "")
+    name = re.sub("^train_", "training_", response).replace("_", " ")
+    return as_written(name[:1].upper() + name[1:]) + (
+        " (%)" if is_rate(response) else ""
+    )
 
 
 def as_written(text: object) -> str:

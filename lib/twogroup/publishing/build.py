@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -36,7 +36,6 @@ def build(out: Path, settings: Settings) -> None:
         pdf.require_tex()
     out = _writable(Path(out).resolve())
 
-    pdf.withdraw(out / "html")
     _sphinx("html", out, out / ".doctrees", settings)
     if settings.pdf:
         _sphinx("latex", out, out / "cache/latex-doctrees", settings)
@@ -67,11 +66,7 @@ def _sphinx(builder: str, out: Path, doctrees: Path, settings: Settings) -> None
         doctreedir=doctrees,
         noconfig=True,
         path_config=SOURCES / "_config.yml",
-        confoverrides={
-            "external_toc_path": (SOURCES / "_toc.yml").as_posix(),
-            "latex_individualpages": False,
-            "twogroup_settings": asdict(settings),
-        },
+        confoverrides={"latex_individualpages": False, "twogroup_settings": settings},
         warningiserror=True,
         keep_going=True,
         quiet=True,

@@ -66,7 +66,7 @@ class Chapter:
         return [
             cell
             for cell in self.code
-            if "parameters" in cell.metadata.get("tags", [])
+            if "parameters" in cell.metadata.tags
             and {"SEED", "REPLICATIONS"} <= set(re.findall(r"(?m)^\w+", cell.source))
         ]
 
@@ -84,14 +84,12 @@ def read(path: Path, settings: Settings) -> Chapter:
     notebook = read_myst_markdown_notebook(path.read_text(), add_source_map=True)
     for number, cell in enumerate(notebook.cells):
         cell.id = str(number)  # Random otherwise, so that the page would seem changed.
+        cell.metadata.setdefault("tags", [])
     chapter = Chapter(notebook, {})
     for cell in chapter.settings_cells:
-        if not re.fullmatch(r"SEED = \d+\nREPLICATIONS = \d+\s*", cell.source):
-            raise ChapterError(
-                f"{path.name}: a parameters cell with SEED and REPLICATIONS must set "
-                "them in that order, and nothing else"
-            )
-        cell.source = f"SEED = {settings.seed}\nREPLICATIONS = {settings.replications}"
+        for name in "SEED", "REPLICATIONS":
+            line = f"{name} = {getattr(settings, name.lower())}"
+            cell.source = re.sub(rf"(?m)^{name}\b.*", line, cell.source)
     return chapter
 
 
@@ -176,12 +174,7 @@ def longest(file: Path, seconds: float) -> float:
 
 def _run_studies(settings: Settings, cache: Path) -> None:
     report("running the studies")
-    precompute(
-        replications=settings.replications,
-        seed=settings.seed,
-        n_jobs=settings.jobs,
-        cache=cache,
-    )
+    precompute(settings.replications, settings.seed, settings.jobs, cache)
     # Idle workers would hold as much memory as the kernels that come next.
     get_reusable_executor(reuse=True).shutdown()
 

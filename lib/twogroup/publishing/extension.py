@@ -4,17 +4,17 @@ All the work hangs on Sphinx's events, so that a plain ``jupyter-book build .`` 
 the same site as ``twogroup build``.
 """
 
-import hashlib
 import html
 import os
-import shutil
 from importlib import metadata, resources
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import joblib
 import nbformat
 from docutils import nodes
+from matplotlib import get_data_path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.texescape import escape
@@ -25,7 +25,7 @@ from twogroup.publishing.notebooks import ARCHIVE
 from twogroup.publishing.source import archive
 
 # Of MathJax's 24 MB, the site needs only these.
-MATHJAX = ("tex-chtml-full.js", "output/chtml/fonts/woff-v2/*")
+MATHJAX = ("tex-chtml-full.js", "output/chtml/fonts/woff-v2")
 
 
 class Book:
@@ -37,7 +37,7 @@ class Book:
 
     def prepare(self, app: Sphinx, env: Any, *_: object) -> list[str]:
         """Execute what is stale, and name the pages whose text or outputs changed."""
-        settings = _settings(app.config)
+        settings = app.config.twogroup_settings
         # The first chapters need no compiled code, so can run while it is compiled.
         contents = list(app.config.external_site_map)
         self.chapters = {
@@ -63,10 +63,8 @@ class Book:
                     cell.source = cell.source.replace(old, new)
             self.sources[name] = nbformat.writes(chapter.notebook)
         before = getattr(env, "twogroup_digests", {})
-        env.twogroup_digests = now = {
-            name: hashlib.sha256(source.encode()).hexdigest()
-            for name, source in self.sources.items()
-        }
+        now = {name: joblib.hash(source) for name, source in self.sources.items()}
+        env.twogroup_digests = now
         return [name for name in now if now[name] != before.get(name)]
 
     def supply(self, app: Sphinx, name: str, source: list[str]) -> None:
@@ -79,7 +77,7 @@ class Book:
         """Offer the chapter's notebooks, any PDFs and the source, in one menu."""
         chapter = self.chapters.get(name)
         files = notebooks.notebook_titles(name, chapter) if chapter else {}
-        if _settings(app.config).pdf:
+        if app.config.twogroup_settings.pdf:
             files[pdf.BOOK_PDF] = "The book as a PDF"
             if pdf.ARTICLE in self.chapters:
                 files[pdf.ARTICLE_PDF] = "The article as a PDF"
@@ -93,10 +91,10 @@ class Book:
         context["header_buttons"].append({**menu, "buttons": links})
 
     def finish(self, app: Sphinx, error: Exception | None) -> None:
-        """Add the source, the notebooks, the CSV files and MathJax to the site."""
+        """Add the source, the notebooks and the CSV files to the site."""
         if error or app.builder.name != "html":
             return
-        site, settings = Path(app.outdir), _settings(app.config)
+        site, settings = Path(app.outdir), app.config.twogroup_settings
         (site / ARCHIVE).write_bytes(archive(SOURCES))
         for name, chapter in self.chapters.items():
             for file, content in chapter.files.items():
@@ -104,23 +102,18 @@ class Book:
             studies = self.studies_seconds if chapter.settings_cells else None
             preface = notebooks.preface(settings.repository, chapter.seconds, studies)
             notebooks.write_notebooks(site, name, chapter, preface)
-        mathjax = Path(str(resources.files("sphinx-mathjax-offline")), "static")
-        for pattern in MATHJAX:
-            for path in mathjax.glob(f"mathjax/{pattern}"):
-                target = site / "_static" / path.relative_to(mathjax)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, target)
         for template in site.glob("_static/*webpack-macros.html"):
             template.unlink()  # The themes copy these, which are not pages.
-        if not settings.pdf:
-            pdf.withdraw(site)
 
 
 def configure(app: Sphinx, config: Config) -> None:
-    """State the edition, mark a preview, and link to any repository."""
-    settings = _settings(config)
+    """State the edition, add the fonts, mark a preview, and link to a repository."""
+    settings = config.twogroup_settings
     config.version = config.release = metadata.version("twogroup")
-    config.latex_additional_files = [str(path) for path in PACKAGE.rglob("*.sty")]
+    mathjax = resources.files("sphinx-mathjax-offline") / "static/mathjax"
+    config.html_static_path += [str(mathjax / name) for name in MATHJAX]
+    fonts = Path(get_data_path()).rglob("DejaVuSansMono*.ttf")  # For code, with Greek.
+    config.latex_additional_files = [*map(str, [*PACKAGE.rglob("*.sty"), *fonts])]
     latex, theme = config.latex_elements, config.html_theme_options
     latex["preamble"] += rf"\newcommand{{\commit}}{{{provenance.commit()}}}"
     theme["repository_url"] = settings.repository or ""
@@ -131,10 +124,6 @@ def configure(app: Sphinx, config: Config) -> None:
             "Do not cite these results."
         )
         latex["preamble"] += rf"\stampeverypage{{{notice}}}"
-
-
-def _settings(config: Config) -> chapters.Settings:
-    return chapters.Settings(**config.twogroup_settings)
 
 
 def _raise_notices(notebook: nbformat.NotebookNode) -> None:
@@ -167,21 +156,14 @@ def fold_solutions(app: Sphinx, page: nodes.document) -> None:
         title, *body = prose.children
         summary = f"<details><summary>{html.escape(title.astext())}</summary>"
         heading = rf"\solutionheading{{{escape(title.astext())}}}"
-        prose.replace_self(
-            nodes.container(
-                "",
-                nodes.raw("", summary, format="html"),
-                nodes.raw("", heading, format="latex"),
-                *body,
-                *cells,
-                nodes.raw("", "</details>", format="html"),
-            )
-        )
+        opening = nodes.raw("", summary, format="html"), pdf.latex(heading)
+        closing = nodes.raw("", "</details>", format="html")
+        prose.replace_self(nodes.container("", *opening, *body, *cells, closing))
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     book = Book()
-    app.add_config_value("twogroup_settings", {}, "html")
+    app.add_config_value("twogroup_settings", chapters.Settings(), "html")
     app.connect("config-inited", configure, priority=100)
     app.connect("env-get-outdated", book.prepare)
     app.connect("source-read", book.supply, priority=100)

@@ -26,17 +26,17 @@ class _Prose(MarkdownConverter):
     """Sphinx's HTML as the Markdown that Jupyter understands."""
 
     def convert_span(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        return f"${el.get_text()[2:-2].strip()}$" if _has(el, "math") else text
+        return f"${el.get_text()[2:-2].strip()}$" if el.css.match(".math") else text
 
     def convert_div(self, el: Tag, text: str, parent_tags: set[str]) -> str:
-        if _has(el, "math"):
+        if el.css.match(".math"):
             number = el.select_one(".eqno")
             tag = (
                 rf" \tag{{{number.extract().get_text().strip('()')}}}" if number else ""
             )
             tex = re.sub(r"\\(begin|end)\{split\}", "", el.get_text().strip()[2:-2])
             text = f"$$\n{tex.strip()}{tag}\n$$"
-        elif _has(el, "admonition"):
+        elif el.css.match(".admonition"):
             text = re.sub(r"(?m)^", "> ", text.strip())
         return f"\n\n{text.strip()}\n\n"
 
@@ -87,7 +87,7 @@ def standalone(
         else:
             solution.decompose()
     if not solutions:
-        code = [cell for cell in code if "solution" not in _tags(cell)]
+        code = [cell for cell in code if "solution" not in cell.metadata.tags]
     cited = {a["title"] for a in article.select("a[href*='bibliography.html#'][title]")}
     for element in article.select(".headerlink, .toctree-wrapper"):
         element.decompose()
@@ -112,8 +112,9 @@ def standalone(
     cells = [v4.new_markdown_cell(f"{title}\n\n{preface}")]
     cells.append(v4.new_markdown_cell(opening.strip()))
     for cell in code:
-        cells.append(_code(cell, [] if _removed(cell) else table_numbers.pop(0)))
-        if not _removed(cell) and (passage := passages.pop(0).strip()):
+        shown = "remove-cell" not in cell.metadata.tags
+        cells.append(_code(cell, table_numbers.pop(0) if shown else []))
+        if shown and (passage := passages.pop(0).strip()):
             cells.append(v4.new_markdown_cell(passage))
     if cited:
         listed = "\n".join(f"- {reference}" for reference in sorted(cited))
@@ -125,7 +126,7 @@ def standalone(
 def _code(cell: NotebookNode, table_numbers: list[str]) -> NotebookNode:
     """Copy a cell, folded as on the page, without what only the site can use."""
     cell = copy.deepcopy(cell)
-    tags = _tags(cell)
+    tags = set(cell.metadata.tags)
     cell.metadata.pop("mystnb", None)
     if any(re.fullmatch("(hide|remove)-(input|cell)|solution", tag) for tag in tags):
         hidden = bool({"hide-cell", "solution"} & tags)
@@ -138,19 +139,6 @@ def _code(cell: NotebookNode, table_numbers: list[str]) -> NotebookNode:
                 text = text.replace("Table.", table_numbers.pop(0), 1)
             output.data = {"text/markdown": text, "text/plain": text}
     return cell
-
-
-def _tags(cell: NotebookNode) -> set[str]:
-    return set(cell.metadata.get("tags", []))
-
-
-def _removed(cell: NotebookNode) -> bool:
-    tags = _tags(cell)
-    return "remove-cell" in tags or {"remove-input", "remove-output"} <= tags
-
-
-def _has(element: Tag, name: str) -> bool:
-    return name in element.get_attribute_list("class")
 
 
 def notebook_titles(name: str, chapter: Chapter) -> dict[str, str]:

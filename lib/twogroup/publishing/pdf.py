@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from importlib import resources
 from math import ceil
 from pathlib import Path
 from subprocess import PIPE, STDOUT
@@ -13,7 +12,6 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.builders.latex.nodes import thebibliography
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.texescape import escape
 from sphinxcontrib.bibtex.nodes import raw_latex
 
@@ -47,19 +45,20 @@ def require_tex() -> None:
 
 
 def lay_out(app: Sphinx, book: nodes.document, name: str) -> None:
-    """Give the printed book the site's parts and numbers, without its folded code."""
+    """Give print the site's parts and numbers, and only the book's unfolded code."""
     if app.builder.name != "latex":
         return
-    for cell in list(book.findall(nodes.container)):
-        if (
-            "cell_input" in cell["classes"]
-            and "tag_hide-input" in cell.parent["classes"]
+    for code in list(book.findall(nodes.container)):
+        if "cell_input" in code["classes"] and (
+            name == ARTICLE or "tag_hide-input" in code.parent["classes"]
         ):
-            cell.parent.remove(cell)
+            code.parent.remove(code)
     for table in list(book.findall(nodes.table)):
         _size_columns(table)
     if name == app.config.root_doc:
         _arrange_parts(app, book)
+    elif name == ARTICLE:
+        _arrange_article(app, book)
 
 
 def _arrange_parts(app: Sphinx, book: nodes.document) -> None:
@@ -71,9 +70,8 @@ def _arrange_parts(app: Sphinx, book: nodes.document) -> None:
         anchor = nodes.target(ids=section["ids"])
         front.replace(section, [heading, anchor, *section[1:]])
     parts = [n for n in front if "toctree-wrapper" in n.get("classes", [])]
-    for part, listed in zip(
-        parts, app.config.external_site_map.root.subtrees, strict=True
-    ):
+    contents = app.config.external_site_map.root.subtrees
+    for part, listed in zip(parts, contents, strict=True):
         if listed.caption:
             part.insert(0, latex(rf"\part{{{escape(listed.caption)}}}"))
 
@@ -130,18 +128,15 @@ def latex(command: str) -> nodes.raw:
     return nodes.raw("", command, format="latex")
 
 
-def withdraw(site: Path) -> None:
+def withdraw(app: Sphinx) -> None:
     """Remove an earlier build's PDFs, which would show older results."""
     for name in BOOK_PDF, ARTICLE_PDF:
-        (site / name).unlink(missing_ok=True)
+        Path(app.outdir, name).unlink(missing_ok=True)
 
 
 def typeset(pdf: Path) -> Path:
     """Run XeLaTeX on a PDF's source until the references settle, and give its path."""
     folder = pdf.parent
-    fonts = Path(str(resources.files("matplotlib")), "mpl-data/fonts/ttf")
-    for font in fonts.glob("DejaVuSansMono*.ttf"):
-        shutil.copyfile(font, folder / font.name)  # For code, with its Greek letters.
     command = ["latexmk", "-g", "-pdfxe", "-halt-on-error"]
     command += ["-interaction=batchmode", pdf.with_suffix(".tex").name]
     with subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=STDOUT) as latexmk:
@@ -158,30 +153,17 @@ def add_document(app: Sphinx, env: Any) -> None:
     if app.builder.name == "latex" and ARTICLE in env.found_docs:
         entry = (ARTICLE, "article.tex", "", app.config.author, "howto")
         app.config.latex_documents.append(entry)
+        # Let it resolve references to the chapters that it is printed without.
+        app.builder.get_target_uri = "%{}".format  # type: ignore[method-assign]
 
 
-class SeeTheBook(SphinxPostTransform):
-    """Let the article resolve references to the chapters that it is printed without."""
-
-    default_priority, builders = 1, ("latex",)
-
-    def run(self, **_: Any) -> None:
-        if self.env.docname == ARTICLE:
-            self.app.builder.docnames |= self.env.found_docs  # type: ignore[attr-defined]
-
-
-def lay_out_article(app: Sphinx, paper: nodes.document, name: str) -> None:
-    """Give the article a title block and its own references, and take out its code."""
-    if app.builder.name != "latex" or name != ARTICLE:
-        return
+def _arrange_article(app: Sphinx, paper: nodes.document) -> None:
+    """Give the article a title block and its own references."""
     body = paper.next_node(nodes.section)
     body.insert(1, latex(rf"\articletitle{{{escape(app.config.html_title)}}}"))
     for box in list(paper.findall(nodes.admonition)):
         if "abstract" in box["classes"]:
             box.parent.replace(box, _within("summary", *box[1:]))
-    for code in list(paper.findall(nodes.container)):
-        if "cell_input" in code["classes"]:
-            code.parent.remove(code)
     for table in list(paper.findall(nodes.table)):
         if "longtable" not in table["classes"]:
             table.parent.replace(table, _within("floatingtable", table))
@@ -210,7 +192,6 @@ def _cited(app: Sphinx, paper: nodes.document) -> thebibliography | None:
 
 
 def setup(app: Sphinx) -> None:
-    app.add_post_transform(SeeTheBook)
     app.connect("env-updated", add_document)
     app.connect("doctree-resolved", lay_out)
-    app.connect("doctree-resolved", lay_out_article, priority=600)  # After the book's.
+    app.connect("builder-inited", withdraw)

@@ -26,13 +26,6 @@ CODE = (nodes.literal_block, nodes.doctest_block, nodes.raw)
 UNSEARCHED = (*CODE, nodes.Invisible, nodes.image, nodes.label)
 
 
-def replace_sphinxs(app: Sphinx) -> None:
-    """Keep the search page, without the index that Sphinx would make for it."""
-    if app.builder.format == "html":
-        app.builder.search = False  # type: ignore[attr-defined]
-        app.config.html_additional_pages["search"] = "search.html"
-
-
 def note_page(
     app: Sphinx, name: str, template: str, context: object, page: nodes.document | None
 ) -> None:
@@ -52,22 +45,18 @@ def note_page(
         for api in [isinstance(part, addnodes.desc)]
         for anchor in (part[0] if api else part)["ids"][:1]
     ]
-    _kept(app, name).parent.mkdir(parents=True, exist_ok=True)
-    _kept(app, name).write_text(json.dumps(entries))
+    Path(app.doctreedir, f"{name}.search.json").write_text(json.dumps(entries))
 
 
 def write_index(app: Sphinx, error: Exception | None) -> None:
     """Gather the pages' entries, in the book's order."""
     if error or app.builder.name != "html":
         return
-    files = [_kept(app, name) for name in app.config.external_site_map]
+    pages = app.config.external_site_map
+    files = [Path(app.doctreedir, f"{name}.search.json") for name in pages]
     entries = [entry for file in files for entry in json.loads(file.read_bytes())]
     script = f"const SECTIONS = {json.dumps(entries)};\n"
     Path(app.outdir, "searchindex.js").write_text(script)
-
-
-def _kept(app: Sphinx, name: str) -> Path:
-    return Path(app.doctreedir, f"{name}.search.json")
 
 
 def _plain(node: nodes.Node) -> str:
@@ -96,6 +85,7 @@ def _symbols(tex: str) -> str:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", replace_sphinxs)
+    # _config.yml keeps the search page, without the index that Sphinx would make.
+    app.connect("builder-inited", lambda app: setattr(app.builder, "search", False))
     app.connect("html-page-context", note_page)
     app.connect("build-finished", write_index)

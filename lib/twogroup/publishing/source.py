@@ -1,14 +1,14 @@
 """A copy of the project: the commit that it came from, and its source as an archive.
 
-The packaging hook runs this file before anything is installed, so it needs no package.
+The packaging hook runs this file before anything is installed, so imports none of ours.
 """
 
-import io
 import shutil
 import subprocess
-import tarfile
-import tomllib
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+lazy from hatchling.builders.sdist import SdistBuilder
 
 #: The files in which a packaged copy keeps its commit, and a wheel its source.
 STAMP, SOURCE = "COMMIT", "source.tar.gz"
@@ -28,20 +28,6 @@ def archive(folder: Path) -> bytes:
     """Pack what pyproject.toml lists as the source, or give what a wheel brought."""
     if (folder / SOURCE).exists():
         return (folder / SOURCE).read_bytes()
-    about = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))
-    listed = about["tool"]["hatch"]["build"]["targets"]["sdist"]["only-include"]
-    files = {STAMP: describe(folder).encode()}
-    for path in sorted([*folder.glob(p) for n in listed for p in (n, f"{n}/**")]):
-        name = path.relative_to(folder).as_posix()
-        if path.is_file() and "/." not in name and "__pycache__" not in name:
-            files[name] = path.read_bytes()
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as tar:
-        for name, content in files.items():
-            entry = tarfile.TarInfo(f"twogroup-{about['project']['version']}/{name}")
-            entry.size, entry.mode = (
-                len(content),
-                0o755 if content[:2] == b"#!" else 0o644,
-            )
-            entry.mtime = (folder / "pyproject.toml").stat().st_mtime
-            tar.addfile(entry, io.BytesIO(content))
-    return packed.getvalue()
+    with TemporaryDirectory() as scratch:
+        (packed,) = SdistBuilder(str(folder)).build(directory=scratch)
+        return Path(packed).read_bytes()

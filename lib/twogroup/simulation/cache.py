@@ -51,7 +51,7 @@ def identify(value: object, vouched: object = None) -> Identity:
     """Key `value` and the known code, and any other code by what is `vouched` of it."""
     digest = hashlib.sha256()
     digester = _Digester(SimpleNamespace(write=digest.update))
-    with suppress(pickle.PicklingError, RecursionError, TypeError):
+    with suppress(Exception):  # Pickling may fail in any way that the value chooses.
         digester.dump((LIBRARY, PLATFORM, value))
         if digester.known or vouched:
             digester.dump(None if digester.known else vouched)
@@ -72,7 +72,7 @@ LIBRARY = _library()
 
 
 class _Digester(pickle.Pickler):
-    """Pickles equal values alike, with each class and function as its name."""
+    """Pickles each class and function as its name, and alike in every process."""
 
     known = True
 
@@ -119,10 +119,10 @@ class Cache:
             stored = gzip.decompress(self._path(key, block).read_bytes())
             notes, _, outcomes = stored.partition(b"\n")
             block.outcomes[:] = np.frombuffer(outcomes).reshape(block.outcomes.shape)
-            block.outcomes[block.outcomes[:, 0] == FAILED] = np.nan
-            block.notes.update(
-                {(r, k): text for (r, k), text in json.loads(notes) if k}
-            )
+            block.outcomes[failed := block.outcomes[:, 0] == FAILED] = np.nan
+            for (r, category), text in json.loads(notes):
+                if not failed[r]:
+                    block.notes[r, category] = text
 
     def save(self, key: Key, block: Block) -> None:
         """Write aside and then rename, so that no reader finds half a block."""

@@ -2,12 +2,12 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from twogroup.arrays import Flags, Floats
+from twogroup.arrays import Floats
 from twogroup.checks import brief
 from twogroup.defaults import PACKAGE
 from twogroup.simulation.cache import identify
@@ -36,7 +36,6 @@ class Request(NamedTuple):
 class Series(NamedTuple):
     """One method in one cell, with its outcomes so far."""
 
-    label: str
     cell: Cell
     task: Task
     seed: int
@@ -50,23 +49,9 @@ class Series(NamedTuple):
         """Give a row to each of the first `replications`."""
         return np.concatenate([b.outcomes for b in self.blocks])[:replications]
 
-    def wanted(self, block: int, most: int) -> Flags:
-        """Flag what a block has left of the first `most` replications."""
-        numbers = np.arange(block * BLOCK, (block + 1) * BLOCK)
-        if not (in_run := numbers < min(most, self.replications))[0]:
-            return in_run
-        return in_run & np.isnan(self.blocks[block].outcomes[:, 0])
 
-    def notes(self, replications: int) -> Iterator[tuple[str, str]]:
-        """Yield each note of the first `replications`, as its category and its text."""
-        for number, _, notes in self.blocks:
-            for (r, category), text in sorted(notes.items()):
-                if number * BLOCK + r < replications:
-                    yield category, text
-
-
-def plan(request: Request, cached: bool) -> list[Series]:
-    """Return the request's series, by cell and then method, with nothing yet run."""
+def plan(request: Request, cached: bool) -> dict[str, list[Series]]:
+    """Return each method's series, by cell, with nothing yet run."""
     study, replications, seed, metrics, code_version = request
     replications, seed = int(replications), int(seed)
     blocks = -(-replications // BLOCK)
@@ -81,24 +66,23 @@ def plan(request: Request, cached: bool) -> list[Series]:
     measured = list(metrics.values())
     tasks = {k: Task(procedure(m), measured) for k, m in study.methods.items()}
     cells = study.cells()
-    for p in {cell.population.p for cell in cells}:
-        for task in tasks.values():
-            task.procedure.check_size(p)
+    for task in tasks.values():
+        task.procedure.check_size(max(cell.population.p for cell in cells))
 
     sources = {id(cell.population): cell.population for cell in cells}
     of_source = {k: identify(source, code_version) for k, source in sources.items()}
     of_task = {k: identify(tasks[k], code_version and (code_version, k)) for k in tasks}
-    series = []
+    series: dict[str, list[Series]] = {label: [] for label in tasks}
     for cell in cells:
         source = of_source[id(cell.population)]
         drawn = sorted(cell.levels.items()), cell.n_train, cell.n_test, seed, source.key
         samples = hashlib.sha256(repr(drawn).encode()).hexdigest()[:40]
         for label, method in of_task.items():
             blanks = [*map(tasks[label].blank, range(blocks))]
-            run = label, cell, tasks[label], seed, replications, blanks
+            run = cell, tasks[label], seed, replications, blanks
             flags = method.known and source.known, method.lasting and source.lasting
-            series.append(Series(*run, (samples, method.key), *flags))
-    afresh = [*dict.fromkeys(one.label for one in series if not one.lasting)]
+            series[label].append(Series(*run, (samples, method.key), *flags))
+    afresh = [k for k in series if not all(one.lasting for one in series[k])]
     if cached and afresh:
         remedy = (
             "It cannot be pickled, so it has no key"

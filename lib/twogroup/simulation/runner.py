@@ -34,8 +34,8 @@ def run_all(
     n_jobs: int | None,
     cache: str | os.PathLike[str] | None,
     bar: Callable[..., tqdm] = BAR,
-) -> list[list[Series]]:
-    """Return each request's series, by cell and then method.
+) -> list[dict[str, list[Series]]]:
+    """Return each request's series, by method and then cell.
 
     A series that several requests share is run once, and a cell's samples are drawn
     once for all of them.
@@ -44,30 +44,28 @@ def run_all(
         check_settings(request.replications, request.seed, n_jobs)
     planned = [plan(request, cache is not None) for request in requests]
     store = None if cache is None else Cache(cache)
-    shortest_first = sorted((*own for own in planned), key=lambda s: s.replications)
-    longest = {series.key: series for series in shortest_first}
+    every = (*cells for own in planned for cells in own.values())
+    longest = {s.key: s for s in sorted(every, key=lambda s: s.replications)}
     for series in longest.values():
         for block in series.blocks:
             if store and series.lasting:
                 store.load(series.key, block)
 
-    methods = defaultdict(list)
-    for number, own in enumerate(planned):
-        for series in own:
-            methods[number, series.label].append(longest[series.key])
+    shared = [{k: [longest[s.key] for s in own[k]] for k in own} for own in planned]
+    methods = [*own.items() for own in shared]
     fits = sum(int(chunk.wanted.sum()) for chunk in _chunks(longest.values()))
     with bar(total=fits, unit="fit", leave=False) as progress:
         compute = partial(_compute, requested(n_jobs), uuid4().hex, store, progress)
         # Each method is tried first, so that one which never works wastes no run.
-        compute([cells[0] for cells in methods.values() if _untried(cells)], 1)
-        for (_, label), cells in methods.items():
+        compute([cells[0] for _, cells in methods if _untried(cells)], 1)
+        for label, cells in methods:
             if _untried(cells):
                 compute(cells, max(2, -(-PATIENCE // len(cells))))
             if _untried(cells):
                 first = cells[0].blocks[0].notes[0, ERROR]
                 raise ValueError(f"{label} failed on every sample, first with {first}")
         compute(longest.values(), MAX_REPLICATIONS)
-    return [[longest[series.key] for series in own] for own in planned]
+    return shared
 
 
 def _untried(cells: list[Series]) -> bool:
@@ -102,17 +100,18 @@ def _compute(
 
 
 def _chunks(series: Iterable[Series], most: int = MAX_REPLICATIONS) -> Iterator[Chunk]:
-    """Give the work that is left in each cell."""
-    by_cell = defaultdict(list)
+    """Give what each cell's blocks have left of the first `most` replications."""
+    left = defaultdict(list)
     for one in series:
-        by_cell[one.key[0]].append(one)
-    for together in by_cell.values():
-        cell, seed = together[0].cell, together[0].seed
-        replications = min(most, max(one.replications for one in together))
-        for block in range(-(-replications // BLOCK)):
-            if left := [(s, w) for s in together if (w := s.wanted(block, most)).any()]:
-                tasks = {one.key: one.task for one, _ in left}
-                yield Chunk(cell, tasks, seed, block, np.array([w for _, w in left]))
+        count = min(most, one.replications)
+        for number, outcomes, _ in one.blocks[: -(-count // BLOCK)]:
+            in_run = np.arange(BLOCK) < count - number * BLOCK
+            if (wanted := in_run & np.isnan(outcomes[:, 0])).any():
+                left[one.key[0], number].append((one, wanted))
+    for (_, number), pairs in left.items():
+        owners, flags = zip(*pairs, strict=True)
+        tasks = {one.key: one.task for one in owners}
+        yield Chunk(owners[0].cell, tasks, owners[0].seed, number, np.array(flags))
 
 
 def results_of(
@@ -127,14 +126,13 @@ def results_of(
     return list(map(_table, requests, finished, strict=True))
 
 
-def _table(request: Request, finished: list[Series]) -> pd.DataFrame:
-    labels, replications = list(request.study.methods), int(request.replications)
-    step = len(labels)
-    for m, label in enumerate(labels):
-        _report(label, finished[m::step], replications)
-    rows = pd.DataFrame(
-        [s.cell.levels | {"method": labels[i % step]} for i, s in enumerate(finished)]
-    )
+def _table(request: Request, by_method: dict[str, list[Series]]) -> pd.DataFrame:
+    replications, step = int(request.replications), len(by_method)
+    for label, series in by_method.items():
+        _report(label, series, replications)
+    finished = [*together for together in zip(*by_method.values(), strict=True)]
+    cells = [series.cell for series in finished[::step]]
+    rows = pd.DataFrame(c.levels | {"method": k} for c in cells for k in by_method)
     rows = rows.take(rows.index.repeat(replications)).reset_index(drop=True)
     rows["replication"] = np.tile(np.arange(1, replications + 1), len(finished))
     status, *measures = np.concatenate([s.outcomes(replications) for s in finished]).T
@@ -142,19 +140,18 @@ def _table(request: Request, finished: list[Series]) -> pd.DataFrame:
     # The format's own columns come before the other metrics'.
     after = rows.columns.get_loc("test_rate") + 1
     rows.insert(after, "status", pd.Index(STATUSES).take(status.astype(np.int8)))
-    numbers = range(1, replications + 1)
-    samples = [
-        s.cell.population.sample_names(s.cell.levels, s.seed, numbers)
-        for s in finished[::step]
-    ]
+    seed, numbers = int(request.seed), range(1, replications + 1)
+    samples = [c.population.sample_names(c.levels, seed, numbers) for c in cells]
     rows["sample"] = np.array(samples, object).repeat(step, axis=0).ravel()
     return rows
 
 
 def _report(label: str, series: list[Series], replications: int) -> None:
     texts = defaultdict(list)
-    for category, text in (*one.notes(replications) for one in series):
-        texts[category].append(text)
+    for number, _, notes in (*one.blocks for one in series):
+        for (r, category), text in sorted(notes.items()):
+            if number * BLOCK + r < replications:
+                texts[category].append(text)
     kinds = {repr(kind): kind for kind in _kinds(Warning)} if texts else {}
     for name, found in texts.items():
         count = f"{len(found):,} of {len(series) * replications:,} samples"

@@ -92,14 +92,18 @@ class Study:
         counts = [len(x) for x in self.factors.values() if isinstance(x, Sized)]
         return math.prod(max(count, 1) for count in counts)
 
+    def combinations(self) -> list[dict[str, Any]]:
+        """Give each cell's levels, without making its population."""
+        crossed = product(*self.factors.values())
+        return [dict(zip(self.factors, levels, strict=True)) for levels in crossed]
+
     def cells(self) -> list[Cell]:
         """Return each cell's `levels`, `population`, `n_train` and `n_test`.
 
         The last factor varies fastest.
         """
         cells, arguments, sources = [], self._arguments(), {}
-        for combination in product(*self.factors.values()):
-            levels = dict(zip(self.factors, combination, strict=True))
+        for levels in self.combinations():
             # Cells that differ only in size share one source.
             key = tuple(levels[name] for name in arguments)
             if key not in sources:

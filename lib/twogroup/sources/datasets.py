@@ -67,13 +67,9 @@ class Dataset(Source):
         _refuse_leaks(self.X, self.t, getattr(y, "name", None))
         self._blocks = int(self.block.max()) + 1
         self.most_training_rows = n - int(np.bincount(self.block).max())
-        self.plain = (
-            isinstance(self.X, np.ndarray)
-            and self.X.dtype == np.float64
-            and bool(np.isfinite(self.X).all())
-            and self.labels.dtype.kind == "i"
-            and self.labels.tolist() == [0, 1]
-        )
+        floats = isinstance(self.X, np.ndarray) and self.X.dtype == np.float64
+        binary = self.labels.dtype.kind == "i" and self.labels.tolist() == [0, 1]
+        self.plain = floats and binary and bool(np.isfinite(self.X).all())
 
     def __repr__(self) -> str:
         first, second = self.labels.tolist()

@@ -76,11 +76,6 @@ class Population(Source):
         t = np.repeat([False, True] * len(sizes), counts)
         return [Sample(rows, t) for rows in X]
 
-    @property
-    def log_prior_odds(self) -> float:
-        """ln(π₂/π₁)."""
-        return math.log(self.priors[1] / self.priors[0])
-
     def log_density_ratio(self, X: Floats) -> Floats:
         """Return ln f₂(x) − ln f₁(x) for each row; 0 where neither group can occur."""
         self.check_rows(X)
@@ -97,7 +92,7 @@ class Population(Source):
 
     def log_odds(self, X: Floats) -> Floats:
         """Return the log posterior odds of group 2: the Bayes rule's score."""
-        return self.log_prior_odds + self.log_density_ratio(X)
+        return math.log(self.priors[1] / self.priors[0]) + self.log_density_ratio(X)
 
     def bayes_rate(self) -> BayesRate:
         """Return the share that the Bayes rule classifies correctly.

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from twogroup import Study, run
+from twogroup import run
 from twogroup.checks import check_choice
 from twogroup.defaults import REPLICATIONS, SEED
 from twogroup.studies import huarng, patuwo
@@ -24,12 +24,7 @@ LARGER = {
 }
 #: The reading that changes nothing.
 OURS = Reading("None", "Our reading", tuple(STUDIES))
-_CHANGES = joined(
-    (study, change, most)
-    for paper in PAPERS
-    for study, (changes, most) in paper.READINGS.items()
-    for change in changes
-)
+_CHANGES = joined({**paper.READINGS for paper in PAPERS})
 #: Other answers to what the papers leave open, each a single change.
 READINGS = tuple(reading for reading in _CHANGES if not reading.probe)
 #: Departures from what the papers state.
@@ -52,12 +47,6 @@ def reading(study: str, /, **choices: Any) -> Reading:
     check_choice("study", study, STUDIES)
     known = CROSSINGS[study].choices if study in CROSSINGS else {}
     return combined(study, known, choices)
-
-
-def study_named(name: str) -> Study:
-    """Return one of the papers' studies."""
-    check_choice("study", name, STUDIES)
-    return STUDIES[name]
 
 
 def evidence(

@@ -115,7 +115,7 @@ def leads(
         Which end of that column is better; a lead is positive towards it. Our metrics
         and scikit-learn's named scorers know this, and one of your own needs it.
     """
-    cells, leads = _merits(results, cell, rate, best).leads(of, where)
+    cells, leads = _merits(results, cell, of, rate, best).leads(of, where)
     for levels, points in zip(cells.itertuples(False, None), leads, strict=True):
         numbers = pd.RangeIndex(1, len(points) + 1, name="replication")
         yield levels, pd.Series(points, numbers)
@@ -145,8 +145,7 @@ def standings(
         ``high``, the best ``rival``, and the ``outcome``: "win", "tie" or "loss",
         and missing where there is no interval.
     """
-    rates = _merits(results, cell := as_list(cell), rate, best)
-    check_choice("of", of, [*map(str, rates.test)])
+    rates = _merits(results, cell := as_list(cell), of, rate, best)
     if not (rivals := [name for name in rates.test if name != of]):
         raise ValueError(f"The results hold no rival for {of}.")
     for name in rivals:
@@ -168,10 +167,11 @@ def standings(
 
 
 def _merits(
-    results: pd.DataFrame, cell: list[str], column: str, best: str | None
+    results: pd.DataFrame, cell: list[str], of: str, column: str, best: str | None
 ) -> Rates:
     """Arrange a column as if it were the test rate, so that higher is better."""
-    require_columns(results, [column])
+    require_columns(results, ["method", column])
+    check_choice("of", of, [*map(str, results["method"].unique())])
     check_choice("best", best := best or better_end(column), ("max", "min"))
     merit = results[column] if best == "max" else -results[column]
     merits = results.assign(train_rate=np.nan, test_rate=merit)

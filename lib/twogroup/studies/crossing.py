@@ -18,7 +18,7 @@ from twogroup import NeuralNetwork, Study
 from twogroup.checks import check_settings
 from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import rate
-from twogroup.simulation.plan import Request, Series
+from twogroup.simulation.plan import Request
 from twogroup.simulation.procedures import Procedure, procedure
 from twogroup.simulation.runner import run_all
 from twogroup.studies.readings import Choices, Reading, combined
@@ -66,7 +66,7 @@ class Crossing:
         for sampling, group in product(self._cross("samples"), (classical, networks)):
             methods = {variant.fit: variant.procedure for variant in group}
             metrics = {repr(variant.metric): variant.metric for variant in group}
-            study = replace(self._under(sampling), methods=methods)
+            study = replace(self._reading(sampling).apply(self.study), methods=methods)
             yield Request(study, min(replications, self.replications), seed, metrics)
 
     def tables(
@@ -97,12 +97,12 @@ class Crossing:
         columns = [*names, *self.study.factors, "method", "rate"]
         return first.join(table.drop(columns=names)), pd.DataFrame(means, None, columns)
 
-    def _rates(self, done: Iterable[tuple[Request, list[Series]]]) -> Rates:
+    def _rates(self, done: Iterable[tuple[Request, dict]]) -> Rates:
         """Arrange one sampling's rates, with an axis for each method's variants."""
         found: dict[Any, Any] = {}
-        for (study, count, _, metrics, _), series in done:
-            for m, fit in enumerate(study.methods):
-                cells = [own.outcomes(count) for own in series[m :: len(study.methods)]]
+        for (_, count, _, metrics, _), series in done:
+            for fit, by_cell in series.items():
+                cells = [one.outcomes(count) for one in by_cell]
                 # After the status, each metric in training and then on test.
                 pairs = np.split(np.transpose(cells, (2, 0, 1))[1:], len(metrics))
                 found |= zip(product([fit], metrics.values()), pairs, strict=True)
@@ -111,7 +111,7 @@ class Crossing:
             both = np.stack([found[v.fit, v.metric] for v in own], axis=1)
             others = tuple(a for a in range(1, len(self._variants) + 1) if a != axis)
             train[label], test[label] = np.expand_dims(both, others)
-        cells = pd.DataFrame([cell.levels for cell in self.study.cells()])
+        cells = pd.DataFrame(self.study.combinations())
         transforms = [self._reading(own).transform for own in self._cross("transform")]
         rows = self.study.n_train, self.study.n_test
         return Rates(cells, train, test, transforms=transforms, rows=rows)
@@ -143,10 +143,17 @@ class Crossing:
 
     @cached_property
     def _variants(self) -> dict[str, list[Variant]]:
-        return {
-            k: [_variant(own, self._under(own).methods[k]) for own in self._cross(k)]
-            for k in self.study.methods
-        }
+        labels = self.study.methods
+        return {k: [self._variant(k, own) for own in self._cross(k)] for k in labels}
+
+    def _variant(self, label: str, options: Options) -> Variant:
+        """Find the fit that serves a method. One from 20 starts holds those from 5."""
+        own = procedure(self._reading(options).apply(self.study).methods[label])
+        if not isinstance(network := own.classifier, NeuralNetwork):
+            return Variant(options, f"{own.classifier!r} {own.scoring}", own, rate)
+        fit = repr(clone(network).set_params(n_starts=1))
+        metric = RateOfStart(network.n_starts, own.scoring is StartChosenOnTest)
+        return Variant(options, fit, Procedure(network, EachStart), metric)
 
     def _cross(self, part: str) -> list[Options]:
         """Combine the options of the choices that touch one part of the study."""
@@ -169,20 +176,7 @@ class Crossing:
     def _reading(self, options: Options) -> Reading:
         return combined(self.claims[0].study, self.choices, options)
 
-    def _under(self, options: Options) -> Study:
-        return self._reading(options).apply(self.study)
-
     def _probes(self, options: Sequence[Any]) -> str:
         """List those of a combination's options that depart from the paper."""
         taken = zip(self.choices.items(), options, strict=True)
         return ", ".join(f"{c}={k}" for (c, o), k in taken if (r := o[k]) and r.probe)
-
-
-def _variant(options: Options, method: Any) -> Variant:
-    """Find the fit that serves `method`. One from 20 starts holds those from 5."""
-    own = procedure(method)
-    if not isinstance(network := own.classifier, NeuralNetwork):
-        return Variant(options, f"{own.classifier!r} {own.scoring}", own, rate)
-    fit = repr(clone(network).set_params(n_starts=1))
-    metric = RateOfStart(network.n_starts, own.scoring is StartChosenOnTest)
-    return Variant(options, fit, Procedure(network, EachStart), metric)

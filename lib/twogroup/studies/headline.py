@@ -12,6 +12,7 @@ from twogroup.studies import STUDIES, claims
 
 __all__ = ["figure", "standings"]
 
+COLUMNS = ["lead", "outcome", "train_lead", "train_outcome"]
 KINDS = {
     "equal": "Normal groups, same spread",
     "unequal": "Normal groups, unlike spreads",
@@ -42,15 +43,11 @@ def standings(evidence: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     parts = {}
     for name in TITLES:
         factors = STUDIES[name].factors
-        test, train = (
-            claims.standings(evidence[name], list(factors), rate=rate)[
-                ["lead", "outcome"]
-            ]
-            for rate in ("test_rate", "train_rate")
-        )
+        test = claims.standings(evidence[name], list(factors))
+        train = claims.standings(evidence[name], list(factors), rate="train_rate")
         cells = pd.MultiIndex.from_product(list(factors.values()))
         words = [(KINDS[kind], _setting(*levels)) for kind, *levels in cells]
-        both = test.join(train.add_prefix("train_")).loc[cells]
+        both = test.join(train.add_prefix("train_")).loc[cells, COLUMNS]
         parts[name] = both.set_axis(pd.MultiIndex.from_tuples(words))
     return pd.concat(parts, names=["study", "groups", "setting"])
 
@@ -61,17 +58,14 @@ def figure(table: pd.DataFrame) -> Figure:
         1, 2, figsize=(plots.WIDTH, 4.9), sharex=True, layout="constrained"
     )
     style = plots.look("NN") | {"ls": "", "mew": 1}
+    hollow = style | {"mfc": "white"}
     for ax, (name, title) in zip(axes, TITLES.items(), strict=True):
         own = table.loc[name]
         kind, kinds = pd.factorize(own.index.get_level_values("groups"))
         y = np.arange(len(own)) + 1.3 * kind  # Leaves a line for each kind's heading.
         ax.axvline(0, color="black", lw=0.8)
         ax.hlines(y, own["lead"], own["train_lead"], color="0.8")
-        ax.plot(
-            own["train_lead"],
-            y,
-            **style | {"mfc": "white", "label": "On the training rows"},
-        )
+        ax.plot(own["train_lead"], y, **hollow | {"label": "On the training rows"})
         ax.plot(own["lead"], y, **style | {"label": "On new rows"})
         for k, heading in enumerate(kinds):
             ax.text(

@@ -135,14 +135,14 @@ def checked_names(what: str, names: Iterable[str], known: Mapping) -> list[str]:
     return names
 
 
-def joined(tried: Iterable[tuple[str, Reading, int | None]]) -> list[Reading]:
+def joined(tried: Mapping[str, tuple[list[Reading], int | None]]) -> list[Reading]:
     """Give each change the studies that take it, and their limits on replications."""
     by_name: dict[str, Reading] = {}
-    for study, reading, most in tried:
-        own = by_name.get(reading.name, reading)
-        limits = {**own.most_replications, **({study: most} if most else {})}
-        studies = (*own.studies, study)
-        by_name[own.name] = replace(own, studies=studies, most_replications=limits)
+    for study, (changes, most) in tried.items():
+        for own in (by_name.get(change.name, change) for change in changes):
+            limits = {**own.most_replications, **({study: most} if most else {})}
+            studies = (*own.studies, study)
+            by_name[own.name] = replace(own, studies=studies, most_replications=limits)
     return list(by_name.values())
 
 

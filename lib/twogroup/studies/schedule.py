@@ -1,25 +1,18 @@
 """Everything that the book runs."""
 
-import os
 import sys
 from functools import partial
+from pathlib import Path
 
 from tqdm import tqdm
 
-from twogroup.defaults import REPLICATIONS, SEED
 from twogroup.simulation.plan import Request
 from twogroup.simulation.runner import run_all
 from twogroup.studies import CROSSINGS, LARGER, PAPERS, STUDIES, huarng, reading
 lazy from twogroup.studies import beyond
 
 
-def precompute(
-    *,
-    cache: str | os.PathLike[str],
-    replications: int = REPLICATIONS,
-    seed: int = SEED,
-    n_jobs: int = -1,
-) -> None:
+def precompute(replications: int, seed: int, n_jobs: int, cache: Path) -> None:
     """Fill `cache` with all that the chapters will ask for."""
     runs = [(study, replications) for study in STUDIES.values()]
     runs += LARGER.values()

@@ -50,8 +50,9 @@ def text_columns(
     for name, values in frame.items():
         texts = entries(name, values)
         if top is not None and name in rivals:
-            both = zip(texts, entries(name, top), strict=True)
-            texts = [f"**{t}**" if t and t == winner else t for t, winner in both]
+            wins = (values == top) | np.equal(texts, entries(name, top))
+            both = zip(texts, wins.fillna(False), strict=True)
+            texts = [f"**{text}**" if text and win else text for text, win in both]
         if error := errors.get(name):
             both = zip(texts, entries(error, frame[error]), strict=True)
             joined = [f"{value} ({se})" if se else value for value, se in both]
@@ -72,9 +73,9 @@ def is_numeric(column: list[str]) -> bool:
 
 
 def significant(value: float, digits: int = 4) -> str:
-    """Write a number of any size briefly, to at least `digits` significant digits."""
+    """Write a number of any size briefly, to about `digits` significant digits."""
     if not 1e-4 <= abs(value) < 1e7:
-        return f"{value:.{digits - 2}e}" if value else "0"
+        return f"{value:.{max(1, digits - 2)}e}" if value else "0"
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
 
 

@@ -114,14 +114,14 @@ def spreads():
         n_test=200,
         methods={"Majority": DummyClassifier()},
     )
-    return [(study, [5, 10, 20, 40])]
+    return Extension([study], [5, 10, 20, 40])
 
 
 QUICK = {"Classical": LinearDiscriminant(), "Tuned NN": QuadraticDiscriminant()}
 
 
 def test_a_cell_runs_until_the_first_look_that_decides_it():
-    ((study, looks),) = spreads()
+    (study,), looks = spreads().studies, spreads().looks
     whole = twogroup.run(
         study, 40, methods=QUICK, metrics=["balanced_rate", "auc", "brier"]
     )
@@ -136,15 +136,15 @@ def test_a_cell_runs_until_the_first_look_that_decides_it():
     stops = decided.idxmax(axis=1)
     assert stops[9] < stops[1.7]
     expected = whole[whole.replication <= whole.dispersion.map(stops)]
-    found = Extension(spreads).run(rivals=QUICK)
+    found = spreads().run(rivals=QUICK)
     assert_frame_equal(found, expected.reset_index(drop=True))
 
 
 def test_the_table_is_the_same_from_any_workers_and_from_the_cache(tmp_path):
-    first = Extension(spreads).run(2, n_jobs=1)
+    first = spreads().run(2, n_jobs=1)
     assert list(first.method.unique()) == ["Classical", "Tuned NN", "Majority"]
     for _ in range(2):
-        assert_frame_equal(Extension(spreads).run(2, n_jobs=2, cache=tmp_path), first)
+        assert_frame_equal(spreads().run(2, n_jobs=2, cache=tmp_path), first)
 
 
 def test_today_has_the_papers_samples_in_three_kinds(tmp_path):
@@ -165,6 +165,19 @@ def test_today_has_the_papers_samples_in_three_kinds(tmp_path):
 
     saved = pd.read_csv(io.StringIO(today.to_csv(index=False)))
     assert_frame_equal(leads(saved, "setting"), leads(today, "setting"))
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: beyond.evidence(studies="real"), "must be a list"),
+        (lambda: challenges.rerun("x"), "'Another seed'.*got 'x'"),
+        (lambda: leads(made_up({30: 1}), "n", over="LDA"), "'Tuned NN'; got 'LDA'"),
+    ],
+)
+def test_a_wrong_name_is_refused_with_the_right_ones(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
 
 
 def test_a_rival_of_another_name_is_refused():
@@ -220,12 +233,12 @@ def moons():
         n_test=2000,
         methods=QUICK,
     )
-    return [(study, [10, 20, 40])]
+    return Extension([study], [10, 20, 40])
 
 
 @pytest.mark.parametrize("name", challenges.CHALLENGES)
 def test_a_stored_challenge_is_what_the_code_gives(name):
-    found = leads(Extension(moons).run(**challenges.CHALLENGES[name]), "n").loc[100]
+    found = leads(moons().run(**challenges.CHALLENGES[name]), "n").loc[100]
     stored = challenges.stored().loc[name].xs(("moons", 100), level=[1, 2]).iloc[0]
     # The samples are the same. Another processor's rounding may change a few fits.
     error = (stored.high - stored.lead) / stats.t.ppf(0.999, stored["count"] - 1)

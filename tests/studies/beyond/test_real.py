@@ -1,6 +1,5 @@
 """The real data sets meet the protocol's rule for admission."""
 
-from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from twogroup.studies.beyond import DATA_SETS, real
 
-table = cache(real.table)
+
+def table(name):
+    data = real.dataset(name)
+    return pd.DataFrame(data.X), pd.Series(data.t)
 
 
 def best_single_auc(X, t):
@@ -67,8 +69,9 @@ def test_a_set_has_the_counts_of_its_description(name, shape, in_group_2):
 
 
 def test_a_set_has_the_sizes_that_its_rows_allow():
-    cells = pd.DataFrame(study.cells()[0].levels for study, _ in real.REAL.parts())
-    sizes = cells.groupby("data").n.agg(list)
+    cells = real.REAL.studies[0].combinations()
+    run = pd.DataFrame(cell for cell in cells if real.REAL.looks(**cell))
+    sizes = run.groupby("data").n.agg(list)
     assert sizes["breast masses"] == [30, 100, 300]  # It has 569 rows.
     assert sizes["loans"] == [100, 300, 1000]  # One loan in twenty is bad.
 

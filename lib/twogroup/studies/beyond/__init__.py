@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from twogroup.checks import check_choice
 from twogroup.comparing import CONTESTANTS
 from twogroup.defaults import REPLICATIONS, SEED
 from twogroup.studies.beyond import challenges
@@ -16,6 +15,7 @@ from twogroup.studies.beyond.extension import Extension, leads, wins_from
 from twogroup.studies.beyond.papers import TODAY, UNEQUAL
 from twogroup.studies.beyond.problems import KINDS, PROBLEMS, problem
 from twogroup.studies.beyond.real import DATA_SETS, REAL, dataset
+from twogroup.studies.readings import checked_names
 from twogroup.studies.verdicts import Bound
 lazy from twogroup.studies.beyond.figures import draw_map
 
@@ -38,8 +38,7 @@ def evidence(
     Tuned fits are dear, so a cell has at most a third of that number. The published
     1,000 leave room for the protocol's last look. The rest goes to `Extension.run`.
     """
-    for name in (studies := list(studies)):
-        check_choice("Each study", name, STUDIES)
+    studies = checked_names("studies", studies, STUDIES)
     most = max(2, replications // 3)
     return {name: STUDIES[name].run(most, seed, n_jobs, **settings) for name in studies}
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from twogroup import LogitDiscriminant, TunedClassicalRule, TunedNetwork
 from twogroup.arrays import Flags, Floats
+from twogroup.checks import check_choice
 from twogroup.classifiers.base import LogOddsClassifier, log_prior_odds
 from twogroup.classifiers.scaling import scale_inputs
 from twogroup.defaults import RECORD, SEED
@@ -73,10 +74,9 @@ CHALLENGES: frozendict[str, dict[str, Any]] = frozendict(
 
 def rerun(challenge: str, replications: int = MOST, **settings: Any) -> pd.DataFrame:
     """Give the map's cells and the papers' settings under one of `CHALLENGES`."""
-    results = {
-        name: STUDIES[name].run(replications, **CHALLENGES[challenge], **settings)
-        for name in ("today", "problems", "real")
-    }
+    check_choice("challenge", challenge, CHALLENGES)
+    settings, studies = CHALLENGES[challenge] | settings, ("today", "problems", "real")
+    results = {name: STUDIES[name].run(replications, **settings) for name in studies}
     papers = results["today"].rename(columns={"setting": "problem"})
     papers = leads(papers.assign(kind="The papers", n=0), ["kind", "problem", "n"])
     return pd.concat([map_cells(results), papers])

@@ -1,10 +1,9 @@
 """How one of our own studies is run, look by look, and how a lead is called."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -20,16 +19,13 @@ from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import resolve
 from twogroup.simulation.plan import Request
 from twogroup.simulation.runner import results_of
+from twogroup.studies.readings import checked_names
 
 CLASSICAL, NETWORK = RIVALS = "Classical", "Tuned NN"
 SIMULATED = CONTESTANTS | {"Bayes": BayesRule()}
 OTHERS_REPLICATIONS = 10  # Of the methods that are only points of reference.
 LEVEL = 0.998  # So five looks at a cell miss its lead at most once in a hundred times.
 TIE = 1.0  # In points.
-
-type Parts = Iterable[tuple[Study, Sequence[int]]]
-type Runs = Mapping[int, tuple[Study, int]]  # By cell, with the replications.
-type Tables = Callable[[Runs], dict[int, pd.DataFrame]]
 
 
 def leads(
@@ -65,6 +61,7 @@ def leads(
     """
     by, subject = as_list(by), {}
     require_columns(results, ["method", measure])
+    checked_names("of and over", [of, over], dict.fromkeys(results["method"].unique()))
     rows = results[results["method"].isin([of, over])]
     if unit:
         each = paired_differences(rows, [*by, unit], over, measure)["mean"]
@@ -98,15 +95,19 @@ class Extension:
 
     Attributes
     ----------
-    parts : callable
-        Gives each `Study` that it is made of, with the replications at its looks.
+    studies : list of Study
+        What it is made of.
+    looks : list of int, or callable
+        The replications at each look, or a function of a cell's levels that gives
+        them. A cell with no look is left out.
     label : callable
         Turns a cell's levels into the first columns of its rows.
     inputs : object
-        What its parts read besides code. The cache is keyed by it too.
+        What its studies read besides code. The cache is keyed by it too.
     """
 
-    parts: Callable[[], Parts]
+    studies: Sequence[Study]
+    looks: Sequence[int] | Callable[..., Sequence[int]]
     label: Callable[..., dict[str, Any]] = dict
     inputs: Any = None
 
@@ -128,22 +129,22 @@ class Extension:
         if set(rivals := dict(rivals or {})) - set(RIVALS):
             raise ValueError(f"rivals may have only the labels {RIVALS}.")
         with TemporaryDirectory() as scratch:  # So that a look resumes the last.
-            folder, metrics = cache or scratch, resolve(METRICS)
-
-            def tables(runs: Runs) -> dict[int, pd.DataFrame]:
-                asked = [Request(s, n, seed, metrics) for s, n in runs.values()]
-                found = results_of(asked, n_jobs, folder)
-                return dict(zip(runs, found, strict=True))
-
-            compute = partial(self._table, tables, replications, rivals)
+            folder = cache or scratch
+            compute = partial(self._table, replications, seed, n_jobs, folder, rivals)
             return Cache(folder).whole((self, replications, seed, rivals), compute)
 
-    def _table(
-        self, tables: Tables, most: int, rivals: Mapping[str, Any]
-    ) -> pd.DataFrame:
-        pair = {label: CONTESTANTS[label] for label in RIVALS} | dict(rivals)
+    def _table(self, most: int, seed: int, n_jobs: Any, cache: Any, rivals: Any) -> Any:
+        def tables(runs: Mapping[int, tuple[Study, int]]) -> dict[int, pd.DataFrame]:
+            asked = [Request(s, n, seed, resolve(METRICS)) for s, n in runs.values()]
+            return dict(zip(runs, results_of(asked, n_jobs, cache), strict=True))
+
+        pair = {label: CONTESTANTS[label] for label in RIVALS} | rivals
         labels, looks, waiting, others = {}, {}, {}, {}
-        for k, (study, levels, planned) in enumerate(_cells(self.parts())):
+        cells = [(study, own) for study in self.studies for own in study.combinations()]
+        for k, (study, levels) in enumerate(cells):
+            planned = self.looks(**levels) if callable(self.looks) else self.looks
+            if not planned:
+                continue
             cell = partial(replace, study, factors={f: [levels[f]] for f in levels})
             labels[k], waiting[k] = self.label(**levels), cell(methods=pair)
             looks[k] = sorted({min(look, most) for look in planned})
@@ -153,24 +154,14 @@ class Extension:
         found: dict[int, pd.DataFrame] = {}
         while waiting:
             found |= tables({k: (waiting[k], looks[k].pop(0)) for k in waiting})
-            unfinished = {k: found[k] for k in waiting if looks[k]}
-            waiting = {k: waiting[k] for k in _undecided(unfinished)}
+            if not (going := {k: found[k] for k in waiting if looks[k]}):
+                break
+            rows = pd.concat(going, names=["cell"], join="inner").reset_index("cell")
+            undecided = leads(rows, "cell").query("outcome == 'undecided'").index
+            waiting = {k: waiting[k] for k in undecided}
         rows = pd.concat(
             table.loc[:, "method":].assign(cell=k)
             for k, table in [*found.items(), *tables(others).items()]
         )
-        labelled = pd.DataFrame(labels.values()).join(rows.set_index("cell"))
+        labelled = pd.DataFrame(labels.values(), [*labels]).join(rows.set_index("cell"))
         return labelled.reset_index(drop=True)
-
-
-def _cells(parts: Parts) -> Iterator[tuple[Study, dict[str, Any], Sequence[int]]]:
-    for study, looks in parts:
-        for values in product(*study.factors.values()):
-            yield study, dict(zip(study.factors, values, strict=True)), looks
-
-
-def _undecided(tables: Mapping[int, pd.DataFrame]) -> list[int]:
-    if not tables:
-        return []
-    rows = pd.concat(tables, names=["cell"], join="inner").reset_index("cell")
-    return leads(rows, "cell").query("outcome == 'undecided'").index.tolist()

@@ -10,7 +10,7 @@ from scipy.stats import norm
 from twogroup import Distribution, Population, Study
 from twogroup.arrays import Floats
 from twogroup.studies import huarng, patuwo
-from twogroup.studies.beyond.extension import SIMULATED, Extension, Parts
+from twogroup.studies.beyond.extension import SIMULATED, Extension
 
 LOOKS = 20, 40, 80, 160, 320
 
@@ -27,14 +27,9 @@ def _label(**levels: Any) -> dict[str, str]:
     return {"paper": paper, "kind": kind, "setting": f"{groups}, {setting}"}
 
 
-def _settings() -> Parts:
-    both = patuwo.COMPARISON, huarng.HUARNG
-    return [(replace(study, methods=SIMULATED), LOOKS) for study in both]
-
-
+_BOTH = patuwo.COMPARISON, huarng.HUARNG
 #: The papers' settings again.
-TODAY = Extension(_settings, _label)
-
+TODAY = Extension([replace(s, methods=SIMULATED) for s in _BOTH], LOOKS, _label)
 
 # An echo is this multiple of a variable, plus noise that would keep a variance of 1.
 ECHO = 0.7
@@ -79,21 +74,17 @@ def population(
     return Population(first, second, (prior, 1 - prior))
 
 
-def _unequal() -> Parts:
-    study = Study(
-        factors={
-            "distribution": ("normal", "lognormal"),
-            "dispersion": (1, 4),
-            "prior": (0.5, 0.8, 0.95),
-            "variables": (4, 10, 20),
-        },
-        population=population,
-        n_train=100,
-        n_test=1000,
-        methods=SIMULATED,
-    )
-    return [(study, [15])]  # It is read in averages, so it has one look.
-
-
-#: Unequal groups and more variables.
-UNEQUAL = Extension(_unequal)
+_STUDY = Study(
+    factors={
+        "distribution": ("normal", "lognormal"),
+        "dispersion": (1, 4),
+        "prior": (0.5, 0.8, 0.95),
+        "variables": (4, 10, 20),
+    },
+    population=population,
+    n_train=100,
+    n_test=1000,
+    methods=SIMULATED,
+)
+#: Unequal groups and more variables. It is read in averages, so it has one look.
+UNEQUAL = Extension([_STUDY], [15])

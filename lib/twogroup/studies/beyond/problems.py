@@ -15,7 +15,7 @@ from scipy.special import expit, ndtr
 from twogroup import ConditionalPopulation, Normal, Population, Study
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import check_choice
-from twogroup.studies.beyond.extension import SIMULATED, Extension, Parts
+from twogroup.studies.beyond.extension import SIMULATED, Extension
 
 SIZES = 30, 100, 300, 1000
 LOOKS = 10, 20, 40, 80, 160
@@ -150,16 +150,12 @@ def _label(problem: str, n: int) -> dict[str, Any]:
     return known | {"problem": problem, "n": n}
 
 
-def _parts() -> Parts:
-    study = Study(
-        factors={"problem": tuple(KINDS), "n": SIZES},
-        population=problem,
-        n_train="n",
-        n_test=2000,
-        methods=SIMULATED,
-    )
-    return [(study, LOOKS)]
-
-
+_STUDY = Study(
+    factors={"problem": tuple(KINDS), "n": SIZES},
+    population=problem,
+    n_train="n",
+    n_test=2000,
+    methods=SIMULATED,
+)
 #: The problems of the map.
-PROBLEMS = Extension(_parts, _label)
+PROBLEMS = Extension([_STUDY], LOOKS, _label)

@@ -74,7 +74,7 @@ def huarng_names(table: pd.DataFrame) -> pd.DataFrame:
 
 
 JUDGED = [claim for claim in huarng.CLAIMS if claim.study == "huarng"]
-SPREAD = {"H2_estimate": "F_median", "H2_low": "F_low", "H2_high": "F_high"}
+SPREAD = "H2_estimate", "H2_low", "H2_high"
 
 
 def referee(crossed: pd.DataFrame, means: pd.DataFrame) -> Explorer:
@@ -86,14 +86,8 @@ def referee(crossed: pd.DataFrame, means: pd.DataFrame) -> Explorer:
         From `studies.multiverse_with_means`, for "huarng".
     """
     shown = [*huarng.CHOICES, *(claim.id for claim in JUDGED), "all_findings", *SPREAD]
-    outcomes = (
-        crossed[shown]
-        .rename(columns=SPREAD)
-        .round(4)
-        .assign(
-            kind=np.where(crossed["fair"], "A fair reading.", "Departs from the paper.")
-        )
-    )
+    kind = np.where(crossed["fair"], "A fair reading.", "Departs from the paper.")
+    outcomes = crossed[shown].round(4).assign(kind=kind)
     means = means.assign(rate=(100 * means["rate"]).round(1))
     methods = pd.DataFrame({"method": list(huarng.HUARNG.methods)})
     verdicts = (

@@ -74,12 +74,9 @@ class Explorer:
         """Join tables to a design, in which ``$name`` stands for one of the values."""
         methods = [m for table in tables.values() for m in table.get("method", [])]
         values |= _scales(dict.fromkeys(methods))
-        text = "".join(
-            read_text(__package__, f"designs/{n}.yaml") for n in ("shared", name)
-        )
-        filled = Template(text).substitute(
-            {k: json.dumps(v) for k, v in values.items()}
-        )
+        texts = (read_text(__package__, f"designs/{n}.yaml") for n in ("shared", name))
+        as_json = {k: json.dumps(v) for k, v in values.items()}
+        filled = Template("".join(texts)).substitute(as_json)
         design, (combinations, *_) = yaml.safe_load(filled), tables.values()
         del design["parts"]
         design["controls"] = {
@@ -153,12 +150,11 @@ def _in_words(name: str) -> str:
 def _scales(methods: Iterable[str]) -> dict[str, Any]:
     """Give the methods and the groups the looks that they have throughout the book."""
     looks = {method: plots.look(method) for method in methods}
+    # Black would be lost on a dark page.
+    colors = [k["color"].replace("#000000", "currentColor") for k in looks.values()]
     return {
         "methods": list(looks),
-        # Black would be lost on a dark page.
-        "colors": [
-            k["color"].replace("#000000", "currentColor") for k in looks.values()
-        ],
+        "colors": colors,
         "shapes": [SHAPES.get(look["marker"], "circle") for look in looks.values()],
         "group_colors": plots.GROUP_COLORS,
         "group_shapes": [SHAPES[marker] for marker in plots.GROUP_MARKERS],

@@ -33,7 +33,7 @@ ARCHITECTURE = tg.Study(
     methods={f"NN-{h}": tg.NeuralNetwork(hidden=h) for h in (1, 2, 3, 5, 7)},
 )
 
-COMPARISON = replace(
+COMPARISON: tg.Study = replace(
     ARCHITECTURE,
     methods={
         "LDA": tg.LinearDiscriminant(),

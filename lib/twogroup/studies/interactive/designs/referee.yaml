@@ -55,8 +55,8 @@ controls:
 
 panels:
   - table: outcomes
-    template: <p><b>{kind}</b> Studies of 5 have a median <i>F</i> of <b>{F_median:.3r}</b>, and 99% lie
-      from {F_low:.3r} to {F_high:.3r}. <b>{all_findings:.0%}</b> show all the findings.</p>
+    template: <p><b>{kind}</b> Studies of 5 have a median <i>F</i> of <b>{H2_estimate:.3r}</b>, and 99% lie
+      from {H2_low:.3r} to {H2_high:.3r}. <b>{all_findings:.0%}</b> show all the findings.</p>
   - charts:
       - data: {name: outcomes}
         height: 48
@@ -67,9 +67,9 @@ panels:
             scale: {type: log, domain: [0.1, 2000], clamp: true, nice: false}
             axis: {values: [0.1, 1, 10, 100, 1000], format: ~g}
         layer:
-          - {mark: *interval, encoding: {x: {field: F_low}, x2: {field: F_high}, y: {value: 32}}}
+          - {mark: *interval, encoding: {x: {field: H2_low}, x2: {field: H2_high}, y: {value: 32}}}
           - mark: {type: point, size: 110, color: currentColor}
-            encoding: {x: {field: F_median}, y: {value: 32}}
+            encoding: {x: {field: H2_estimate}, y: {value: 32}}
           - {mark: {<<: *dashed, type: rule, aria: false}, encoding: {x: {datum: $published}}}
           - mark: {type: text, text: "Published: $published", align: right, dx: -5, y: 8}
             encoding: {x: {datum: $published}}
