@@ -41,7 +41,6 @@ sphinx:
       - sphinxcontrib.bibtex
       - twogroup.publishing.extension
       - twogroup.publishing.pdf
-      - twogroup.publishing.embed
       - twogroup.publishing.search
     language: en
     include_patterns: ["book/*.md"]

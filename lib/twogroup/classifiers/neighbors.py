@@ -59,7 +59,7 @@ class NearestNeighborRule(TwoGroupClassifier):
         self.tree_ = Tree(self.points_, self.ballots_) if crowded else None
 
     def discriminant(self, X: Floats) -> Floats:
-        lead, voters = self._votes(X, self.k)
+        lead, voters = self.votes(X, self.k)
         return lead / voters
 
     def predict_proba(self, X: ArrayLike) -> Floats:
@@ -76,10 +76,7 @@ class NearestNeighborRule(TwoGroupClassifier):
             The votes for group 2 minus those for group 1, and the number of voters.
         """
         check_count("k", k, 1, len(self.ballots_))
-        return self._votes(clean_rows(X, self.n_features_in_), k)
-
-    def _votes(self, X: Floats, k: int) -> Floats:
-        queries = self._whitened(self.scaling_(X))
+        queries = self._whitened(self.scaling_(clean_rows(X, self.n_features_in_)))
         if self.tree_ is not None and np.abs(queries).max(initial=0) < 1e100:
             # Queries from one cell of a grid visit the same leaves: keep them close.
             cells = np.round(2 * queries[:3]).T @ [1e4, 1e2, 1][: len(queries)]

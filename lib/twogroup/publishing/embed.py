@@ -77,7 +77,3 @@ def _vega(site: Path) -> str:
         # A function keeps its short names from clashing with Sphinx's.
         path.write_text(f"{NOTICE}(() => {{\n{script}\n}})();\n")
     return path.name
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("html-page-context", add_scripts)

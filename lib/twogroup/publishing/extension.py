@@ -20,7 +20,7 @@ from sphinx.config import Config
 from sphinx.util.texescape import escape
 
 from twogroup.defaults import PACKAGE, REPLICATIONS, SOURCES
-from twogroup.publishing import chapters, notebooks, pdf, provenance, report
+from twogroup.publishing import chapters, embed, notebooks, pdf, provenance, report
 from twogroup.publishing.notebooks import ARCHIVE
 from twogroup.publishing.source import archive
 
@@ -168,6 +168,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-get-outdated", book.prepare)
     app.connect("source-read", book.supply, priority=100)
     app.connect("doctree-read", fold_solutions)
+    app.connect("html-page-context", embed.add_scripts)
     app.connect("html-page-context", book.add_buttons, priority=600)
     app.connect("build-finished", book.finish)
     return {}

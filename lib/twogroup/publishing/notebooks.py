@@ -31,9 +31,8 @@ class _Prose(MarkdownConverter):
     def convert_div(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         if el.css.match(".math"):
             number = el.select_one(".eqno")
-            tag = (
-                rf" \tag{{{number.extract().get_text().strip('()')}}}" if number else ""
-            )
+            label = number.extract().get_text().strip("()") if number else ""
+            tag = label and rf" \tag{{{label}}}"
             tex = re.sub(r"\\(begin|end)\{split\}", "", el.get_text().strip()[2:-2])
             text = f"$$\n{tex.strip()}{tag}\n$$"
         elif el.css.match(".admonition"):
