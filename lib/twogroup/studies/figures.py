@@ -7,6 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from twogroup.plots import GROUP_COLORS, WIDTH, as_written, look
+from twogroup.studies import CHOICES
+from twogroup.studies.readings import TRAININGS
 from twogroup.tables import listing
 
 #: The colour of each verdict.
@@ -17,29 +19,16 @@ VERDICT_COLORS = {
     "undecided": "#DDDDDD",
 }
 CHOICE_WORDS = {
-    "lognormal": "Lognormal",
-    "osd": "OSD",
-    "network": "Network",
-    "starts": "Starts",
-    "transform": "Transform",
-    "second_mean": "Group 2's mean",
-    "training": "Training",
-    "k": "Neighbours",
-    "own_vote": "Own vote",
-    "boundary": "Boundary",
-}
-TRAINING_WORDS = {
-    "backprop": "back-propagation",
-    "absolute": "absolute error",
-    "1000 iterations": "1,000 iterations",
-    "3 hidden": "3 hidden nodes",
-    "4 hidden": "4 hidden nodes",
-}
+    choice: choice.replace("_", " ").capitalize()
+    for choices in CHOICES.values()
+    for choice in choices
+} | {"qda": "QDA", "osd": "OSD", "second_mean": "Group 2's mean", "k": "Neighbours"}
+TRAINING_WORDS = {option: own.name.lower() for option, own in TRAININGS.items()}
 OPTION_WORDS = {
     "lognormal": {"moments": "ours", "exp": "alternative"},
     "osd": {"normalised": "ours", "bounded": "bounded weights", "msd": "MSD"},
     "transform": {"logit": "empirical logit"},
-    "network": TRAINING_WORDS,
+    "network": TRAINING_WORDS | {f"{h} hidden": f"{h} hidden nodes" for h in (3, 4)},
     "training": TRAINING_WORDS,
 }
 
