@@ -72,11 +72,10 @@ class Prediction(Bound):
         """Give this claim's row of `verdicts`."""
         found = leads(results.query(self.where), self.by, self.measure, unit=self.unit)
         interval = found["lead"].to_numpy(), (found["high"] - found["lead"]).to_numpy()
-        passes, fails = self._outcomes(*interval)
+        verdict, passes, fails = self._test(*interval)
         counts = {"passing": passes.sum(), "failing": fails.sum(), "out_of": len(found)}
-        verdict = self._verdict(*interval).item()
         worst = found["lead"].max() if self.below else found["lead"].min()
-        return {"claim": self.claim, "verdict": verdict, "estimate": worst} | counts
+        return dict(claim=self.claim, verdict=str(verdict), estimate=worst, **counts)
 
 
 _STATED = tomllib.loads(Path(__file__).with_name("protocol.toml").read_text())

@@ -70,16 +70,14 @@ class Bound:
     threshold: float = 0
     below: bool = False
 
-    def _outcomes(self, estimate: Floats, margin: Floats) -> tuple[Flags, Flags]:
+    def _test(self, estimate: Floats, margin: Floats) -> tuple[Any, Flags, Flags]:
+        """Give the verdict, the cells that pass, and those that fail."""
         over = estimate - margin > self.threshold
         under = estimate + margin < self.threshold
-        return (under, over) if self.below else (over, under)
-
-    def _verdict(self, estimate: Floats, margin: Floats) -> np.ndarray:
-        passes, fails = self._outcomes(estimate, margin)
+        passes, fails = (under, over) if self.below else (over, under)
         some_fail = fails.any(axis=-1)
         cases = [passes.all(axis=-1), some_fail & passes.any(axis=-1), some_fail]
-        return np.select(cases, VERDICTS[:3], "undecided")
+        return np.select(cases, VERDICTS[:3], "undecided"), passes, fails
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +90,7 @@ class CellClaim(Claim, Bound):
         """Give each cell's interval, simultaneous by Bonferroni, and its outcome."""
         names, estimate, margin = self._intervals(self.rates(results))
         low, high = estimate - margin, estimate + margin
-        passes, fails = self._outcomes(estimate, margin)
+        _, passes, fails = self._test(estimate, margin)
         columns = {"estimate": estimate, "low": low, "high": high}
         table = pd.DataFrame(columns, pd.Index(names, name="cell"))
         return table.assign(passes=passes, fails=fails)
@@ -101,21 +99,17 @@ class CellClaim(Claim, Bound):
         names, estimate, margin = self._intervals(rates)
         favour = np.nan_to_num(-estimate if self.below else estimate, nan=np.inf)
         worst = favour.argmin(axis=-1, keepdims=True)
-        least, its_margin = (
-            np.take_along_axis(values, worst, -1)[..., 0]
-            for values in (estimate, margin)
-        )
-        verdict, up, down = (
-            self._verdict(estimate + move, margin) for move in (0, margin, -margin)
-        )
-        passes, fails = self._outcomes(estimate, margin)
+        least = np.take_along_axis(estimate, worst, -1)[..., 0]
+        its_margin = np.take_along_axis(margin, worst, -1)[..., 0]
+        verdict, passes, fails = self._test(estimate, margin)
+        nearby = [self._test(estimate + move, margin)[0] for move in (margin, -margin)]
         return {
             "verdict": verdict,
             "estimate": least,
             "low": least - its_margin,
             "high": least + its_margin,
             "unit": "points",
-            "close": (up != verdict) | (down != verdict),
+            "close": np.not_equal(nearby, verdict).any(axis=0),
             "out_of": len(names),
             "passing": passes.sum(axis=-1),
             "failing": fails.sum(axis=-1),
