@@ -170,7 +170,7 @@ def _merits(
     results: pd.DataFrame, cell: list[str], of: str, column: str, best: str | None
 ) -> Rates:
     """Arrange a column as if it were the test rate, so that higher is better."""
-    require_columns(results, ["method", column])
+    require_columns(results, ["method", column, *cell])
     check_choice("of", of, [*map(str, results["method"].unique())])
     check_choice("best", best := best or better_end(column), ("max", "min"))
     merit = results[column] if best == "max" else -results[column]

@@ -195,7 +195,7 @@ def _shares(rates: Rates) -> dict[str, Any]:
 
 def _arranged(results: pd.DataFrame, transform: str) -> Rates:
     check_choice("transform", transform, TRANSFORMS)
-    rates = Rates.of(results, FACTORS, "method", METHODS)
+    rates = CLAIMS[1].rates(results)
     return replace(rates, transforms=[transform], rows=(HUARNG.n_train, HUARNG.n_test))
 
 

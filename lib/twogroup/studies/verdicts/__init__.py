@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from twogroup.analysis.columns import require_columns
 from twogroup.arrays import Flags, Floats
 from twogroup.studies.verdicts.rates import (
     LEVEL,
@@ -56,7 +57,14 @@ class Claim(ABC):
 
     def rates(self, results: pd.DataFrame) -> Rates:
         """Take the rates that this claim is about from a results table."""
-        return Rates.of(results, self.cell, self.among, self.methods)
+        require_columns(results, [self.among, *self.cell, "train_rate", "test_rate"])
+        if lacking := sorted(set(self.methods) - set(results["method"].unique())):
+            raise ValueError(
+                f"The claim compares {', '.join(self.methods)}, but the results lack "
+                f"{', '.join(lacking)}."
+            )
+        own = results[results["method"].isin(self.methods)]
+        return Rates.of(own, self.cell, self.among)
 
     @abstractmethod
     def assess(self, rates: Rates) -> dict[str, Any]:

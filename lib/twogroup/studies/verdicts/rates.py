@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 
 from twogroup import arcsine, empirical_logit
-from twogroup.analysis.columns import read_response, require_columns
+from twogroup.analysis.columns import read_response
 from twogroup.analysis.design import observe, read_design
 from twogroup.analysis.numbering import Numbering, combine, count, representatives
 from twogroup.arrays import Floats
@@ -41,22 +41,8 @@ class Rates:
     rows: tuple[Any, Any] = (None, None)  # In training and test, for the logit.
 
     @classmethod
-    def of(
-        cls,
-        results: pd.DataFrame,
-        cell: Sequence[str],
-        among: str = "method",
-        methods: Sequence[str] = (),
-    ) -> Self:
-        """Arrange a table by its samples, with only the `methods` if any are named."""
-        require_columns(results, [among, *cell, "train_rate", "test_rate"])
-        if methods:
-            if lacking := sorted(set(methods) - set(results["method"].unique())):
-                raise ValueError(
-                    f"The claim compares {', '.join(methods)}, but the results lack "
-                    f"{', '.join(lacking)}."
-                )
-            results = results[results["method"].isin(methods)]
+    def of(cls, results: pd.DataFrame, cell: Sequence[str], among: str) -> Self:
+        """Arrange a table by its samples, to compare the levels of `among`."""
         number = Numbering(results)
         design = read_design(number, "replication")
         cells = results.groupby(list(cell), observed=True)
