@@ -5,7 +5,6 @@ The criteria were fixed after pilot runs; they were not preregistered.
 
 import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -19,12 +18,7 @@ from twogroup.studies import PAPERS, STUDIES
 from twogroup.studies.huarng import PUBLISHED_F, findings, published_size
 from twogroup.studies.readings import checked_names
 from twogroup.studies.verdicts import VERDICTS, CellClaim, Claim
-from twogroup.studies.verdicts.rates import (
-    TRANSFORMS,
-    Rates,
-    highest_mean,
-    simultaneous,
-)
+from twogroup.studies.verdicts.rates import Rates, highest_mean, simultaneous
 
 __all__ = [
     "CLAIMS",
@@ -71,14 +65,12 @@ def verdicts(
             f"evidence must be a dict of study names and tables; got {brief(evidence)}."
         )
     checked_names("the studies", evidence, STUDIES)
-    check_choice("transform", transform, TRANSFORMS)
     rows = []
     for (name, _), alike in groupby(CLAIMS.values(), lambda c: (c.study, c.among)):
         if name in evidence:
             study, claims = STUDIES[name], list(alike)
             sizes = n_train or study.n_train, n_test or study.n_test
-            rates = claims[0].rates(evidence[name])
-            rates = replace(rates, transforms=[transform], rows=sizes)
+            rates = claims[0].rates(evidence[name]).under(transform, *sizes)
             rows += [
                 {k: getattr(claim, k) for k in ("id", "claim", "source", "criterion")}
                 | {k: np.asarray(v).item() for k, v in claim.assess(rates).items()}

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from twogroup.arrays import Flags, Floats
-from twogroup.checks import check_choice
 from twogroup.studies.crossing import Crossing
 from twogroup.studies.huarng.design import (
     BEST_FITS,
@@ -23,7 +22,7 @@ from twogroup.studies.huarng.design import (
     worth_crossing,
 )
 from twogroup.studies.verdicts import CellClaim, FindingClaim, StatisticClaim
-from twogroup.studies.verdicts.rates import TRANSFORMS, Differences, Rates
+from twogroup.studies.verdicts.rates import Differences, Rates
 from twogroup.studies.verdicts.small_studies import cut, small_studies
 
 FACTORS, METHODS = list(HUARNG.factors), list(HUARNG.methods)
@@ -194,9 +193,8 @@ def _shares(rates: Rates) -> dict[str, Any]:
 
 
 def _arranged(results: pd.DataFrame, transform: str) -> Rates:
-    check_choice("transform", transform, TRANSFORMS)
-    rates = CLAIMS[1].rates(results)
-    return replace(rates, transforms=[transform], rows=(HUARNG.n_train, HUARNG.n_test))
+    """Take the rates as for H2, the published ANOVA."""
+    return CLAIMS[1].rates(results).under(transform, HUARNG.n_train, HUARNG.n_test)
 
 
 STUDIES = {"huarng": HUARNG, "pilot": PILOT}

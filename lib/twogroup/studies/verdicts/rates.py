@@ -1,7 +1,7 @@
 """A results table as arrays, a method's leads in them, and their 99% intervals."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from twogroup.analysis.columns import read_response
 from twogroup.analysis.design import observe, read_design
 from twogroup.analysis.numbering import Numbering, combine, count, representatives
 from twogroup.arrays import Floats
+from twogroup.checks import check_choice
 
 LEVEL = 0.99
 ARCSINE = "arcsine"
@@ -58,6 +59,11 @@ class Rates:
             arrays.append(dict(zip(names, rates, strict=True)))
         levels = cells.size().index.to_frame(index=False)
         return cls(levels, arrays[0], arrays[1], bool(design.in_block.any()))
+
+    def under(self, transform: str, n_train: Any, n_test: Any) -> Self:
+        """Choose the transform for the ANOVA, and give the rows behind the rates."""
+        check_choice("transform", transform, TRANSFORMS)
+        return replace(self, transforms=[transform], rows=(n_train, n_test))
 
     def leads(self, of: str, where: str = "", training: bool = False) -> Differences:
         """Give a method's lead in each cell, or in those that a query selects."""
