@@ -49,17 +49,15 @@ def _widening(rates: Rates) -> Differences:
 _DESIGN: Any = {"study": "huarng", "methods": METHODS, "cell": FACTORS}
 _ANOVA = _DESIGN | {"source": "Huarng, Results, paragraph 1", "size": PUBLISHED_SIZE}
 _OFTEN = "Seen in over half of the studies of 5; it fails under 5%"
+_finding = partial(FindingClaim, criterion=_OFTEN, **_ANOVA)
 _figures = partial(CellClaim, source="Huarng, Results, paragraph 2", **_DESIGN)
 CLAIMS = [
-    FindingClaim(
+    _finding(
         id="H1",
         claim="2, 3 and 4 hidden nodes do not differ significantly",
         source="Huarng, Experimental Study",
-        criterion=_OFTEN,
         study="pilot",
         methods=list(PILOT.methods),
-        cell=list(PILOT.factors),
-        size=PUBLISHED_SIZE,
         seen=lambda studies: studies.p > 0.05,
     ),
     StatisticClaim(
@@ -69,12 +67,10 @@ CLAIMS = [
         published=PUBLISHED_F,
         **_ANOVA,
     ),
-    FindingClaim(
+    _finding(
         id="H3",
         claim="Duncan's test gives two groups: the network, then the rest",
-        criterion=_OFTEN,
         seen=lambda studies: studies.alone_on_top("NN"),
-        **_ANOVA,
     ),
     _figures(
         id="H4",
