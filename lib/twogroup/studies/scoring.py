@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from twogroup import NearestNeighborRule, NeuralNetwork, TwoGroupClassifier
-from twogroup.arrays import Flags, Floats, Indices
+from twogroup.arrays import Flags, Floats
 from twogroup.simulation.metrics import SignedScores
 
 
@@ -49,15 +49,11 @@ class EachStart(SignedScores):
             [(m.start_scores(trial.X) > 0) == trial.t for m, trial in pairs]
         )
 
-    @cached_property
-    def held_out_errors(self) -> Indices:
-        return (~self.by_start[..., self.trials[0].n_train :]).sum(axis=-1)
-
     def kept(self, starts: int, on_test: bool) -> Flags:
         """Take the best of the first `starts`, by training loss or on the test rows."""
-        losses = [model.start_losses_ for model in self.models]
-        faults = self.held_out_errors if on_test else np.array(losses)
-        best = np.nanargmin(faults[:, :starts], axis=1)
+        losses = [model.start_losses_[:starts] for model in self.models]
+        held_out = self.by_start[:, :starts, self.trials[0].n_train :]
+        best = np.nanargmin((~held_out).sum(axis=-1) if on_test else losses, axis=1)
         return self.by_start[np.arange(len(best)), best]
 
 
