@@ -30,16 +30,9 @@ def combine(first: np.ndarray, *others: np.ndarray) -> Indices:
     """Number the combinations of several numberings."""
     joint = first.astype(np.intp)
     for other in others:
-        if count(joint) * count(other) > np.iinfo(np.intp).max:
-            joint = renumber(joint)
-        joint *= count(other)
-        joint += other
-    return renumber(joint) if others else joint
-
-
-def renumber(numbers: Indices) -> Indices:
-    """Close the gaps in a numbering."""
-    return pd.factorize(numbers, size_hint=min(count(numbers), len(numbers)))[0]
+        pairs = joint * count(other) + other
+        joint = pd.factorize(pairs, size_hint=min(count(pairs), len(pairs)))[0]
+    return joint
 
 
 def count(numbers: np.ndarray) -> int:
