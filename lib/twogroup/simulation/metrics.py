@@ -42,17 +42,17 @@ class Scores:
         return in_group_2 == self.t
 
     @cached_property
-    def ranking(self) -> Floats | None:
-        """Numbers that rise with the evidence for group 2, if the method has any."""
+    def ranking(self) -> Floats:
+        """Numbers that rise with the evidence for group 2: NaN if there are none."""
         if not hasattr(self.models[0], "decision_function"):
             return self.probability
         return self._checked("decision_function", self._ask("decision_function"))
 
     @cached_property
-    def probability(self) -> Floats | None:
-        """The probability of group 2, if the method estimates it."""
+    def probability(self) -> Floats:
+        """The probability of group 2: NaN unless the method estimates it."""
         if not hasattr(self.models[0], "predict_proba"):
-            return None
+            return np.full(self.t.shape, np.nan)
         both = self._checked("predict_proba", self._ask("predict_proba"), 2)
         return both[..., 1]
 
@@ -78,19 +78,19 @@ class SignedScores(Scores):
     @cached_property
     def ranking(self) -> Floats:
         if not isinstance(self.models[0], TwoGroupClassifier):
-            return np.asarray(super().ranking)
+            return super().ranking
         pairs = zip(self.models, self.trials, strict=True)
         scores = np.array([m.break_ties(m.discriminant(t.X)) for m, t in pairs])
         return self._checked("decision_function", scores)
 
     @cached_property
-    def probability(self) -> Floats | None:
+    def probability(self) -> Floats:
         in_log_odds = isinstance(self.models[0], (LogOddsClassifier, Boosting))
         return expit(self.ranking) if in_log_odds else super().probability
 
 
 #: Gives a number for each trial, from its training rows or from its test rows.
-type Metric = Callable[[Scores, slice], Floats | float]
+type Metric = Callable[[Scores, slice], Floats]
 
 
 class MetricError(ValueError):
@@ -99,8 +99,7 @@ class MetricError(ValueError):
 
 def rate(scores: Scores, rows: slice) -> Floats:
     """The share of rows classified correctly."""
-    right = scores.right[:, rows]
-    return np.count_nonzero(right, axis=1) / right.shape[1]
+    return scores.right[:, rows].mean(axis=1)
 
 
 def sensitivity(scores: Scores, rows: slice) -> Floats:
@@ -118,19 +117,15 @@ def balanced_rate(scores: Scores, rows: slice) -> Floats:
     return (specificity(scores, rows) + sensitivity(scores, rows)) / 2
 
 
-def auc(scores: Scores, rows: slice) -> Floats | float:
+def auc(scores: Scores, rows: slice) -> Floats:
     """The chance that a row of group 2 outscores one of group 1; a tie counts half."""
-    if scores.ranking is None:
-        return np.nan
     ranks, t = rankdata(scores.ranking[:, rows], axis=1), scores.t[:, rows]
     n_1, n_2 = (~t).sum(axis=1), t.sum(axis=1)
     return (ranks.mean(axis=1, where=t) - (n_2 + 1) / 2) / n_1
 
 
-def brier(scores: Scores, rows: slice) -> Floats | float:
+def brier(scores: Scores, rows: slice) -> Floats:
     """The mean squared error of the probability of group 2; lower is better."""
-    if scores.probability is None:
-        return np.nan
     return ((scores.probability[:, rows] - scores.t[:, rows]) ** 2).mean(axis=1)
 
 

@@ -95,12 +95,9 @@ def _inform(model: Any, source: Source) -> None:
 
 def _outcomes(scores: Scores, metrics: Sequence[Metric]) -> Floats:
     n = scores.trials[0].n_train
-    outcomes = np.empty((len(scores.trials), 1 + 2 * len(metrics)))
-    outcomes[:, 0] = [SEPARATED if _separated(m) else OK for m in scores.models]
-    for k, metric in enumerate(metrics):
-        outcomes[:, 1 + 2 * k] = metric(scores, slice(n))
-        outcomes[:, 2 + 2 * k] = metric(scores, slice(n, None))
-    return outcomes
+    status = [SEPARATED if _separated(model) else OK for model in scores.models]
+    measures = [*(f(scores, slice(n)), f(scores, slice(n, None))) for f in metrics]
+    return np.column_stack([status, *measures])
 
 
 def _separated(model: Any) -> bool:
