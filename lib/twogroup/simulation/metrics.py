@@ -169,24 +169,21 @@ class ByScorer:
 
 def resolve(metrics: Metrics) -> dict[str, Metric]:
     """Return the rate, and then each metric asked for, by the name of its columns."""
-    given = _by_name(metrics)
-    if not all(isinstance(name, str) and name for name in given):
+    if isinstance(metrics, str):
+        return resolve({metrics: metrics})
+    if isinstance(metrics, Sequence | None):
+        return {**resolve(item) for item in metrics or []} or dict(RATE)
+    if not isinstance(metrics, Mapping) or not all(
+        isinstance(name, str) and name for name in metrics
+    ):
         raise ValueError(
             "metrics must be a list of names, or a dict of names and scorers; got "
             f"{brief(metrics)}."
         )
-    resolved = {name: _metric(name, metric) for name, metric in given.items()}
+    resolved = {name: _metric(name, metric) for name, metric in metrics.items()}
     if resolved.get("rate", rate) is not rate:
         raise ValueError("The name 'rate' is taken by the share classified correctly.")
     return {**RATE, **resolved}
-
-
-def _by_name(asked: Any) -> dict[Any, Any]:
-    if isinstance(asked, str | Mapping):
-        return {asked: asked} if isinstance(asked, str) else dict(asked)
-    if isinstance(asked, Sequence):
-        return {**_by_name(item) for item in asked}
-    return {} if asked is None else {None: asked}
 
 
 def _metric(name: str, metric: Any) -> Metric:
