@@ -12,18 +12,13 @@ def check_count(name: str, value: object, low: int, high: int) -> None:
     """Refuse anything but a whole number from `low` to `high`."""
     whole = isinstance(value, int | Integral) and not isinstance(value, bool)
     if not (whole and low <= value <= high):  # type: ignore[operator]
-        raise ValueError(
-            f"{name} must be a whole number from {low:,} to {high:,}; "
-            f"got {brief(value)}."
-        )
+        raise refusal(name, f"a whole number from {low:,} to {high:,}", value)
 
 
 def check_number(name: str, value: object, low: float, below: float = math.inf) -> None:
     """Refuse anything but a number that is at least `low` and less than `below`."""
     if not (isinstance(value, Real) and low <= float(value) < below):
-        raise ValueError(
-            f"{name} must be a number in [{low}, {below}); got {brief(value)}."
-        )
+        raise refusal(name, f"a number in [{low}, {below})", value)
 
 
 def check_share(name: str, value: object, *others: str | None) -> None:
@@ -34,14 +29,13 @@ def check_share(name: str, value: object, *others: str | None) -> None:
         isinstance(value, Real) and 0 <= float(value) <= 1
     ):
         allowed = " or ".join(["a number from 0 to 1", *map(repr, others)])
-        raise ValueError(f"{name} must be {allowed}; got {brief(value)}.")
+        raise refusal(name, allowed, value)
 
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse anything but one of `choices`."""
     if not (isinstance(value, Hashable) and value in set(choices)):
-        listed = ", ".join(map(repr, choices))
-        raise ValueError(f"{name} must be one of {listed}; got {brief(value)}.")
+        raise refusal(name, f"one of {', '.join(map(repr, choices))}", value)
 
 
 def check_shares(name: str, values: object, count: int) -> tuple[float, ...]:
@@ -50,10 +44,7 @@ def check_shares(name: str, values: object, count: int) -> tuple[float, ...]:
     shares: list[Any] = list(values) if listed else []  # type: ignore[call-overload]
     positive = all(isinstance(share, Real) and float(share) > 0 for share in shares)
     if not (positive and len(shares) == count and abs(sum(shares) - 1) < 1e-6):
-        raise ValueError(
-            f"{name} must be {count} positive numbers that sum to 1; "
-            f"got {brief(values)}."
-        )
+        raise refusal(name, f"{count} positive numbers that sum to 1", values)
     total = math.fsum(shares)
     return tuple(float(share) / total for share in shares)
 
@@ -74,6 +65,11 @@ def by_label(priors: Any, labels: list[Any]) -> Any:
     if (shares := dict(priors)).keys() != set(labels):
         raise ValueError(f"priors must have the keys {labels}; got {[*shares]}.")
     return [shares[label] for label in labels]
+
+
+def refusal(name: str, wanted: str, value: object) -> ValueError:
+    """Give the error that says what `name` must be, and what it was."""
+    return ValueError(f"{name} must be {wanted}; got {brief(value)}.")
 
 
 def brief(value: object) -> str:

@@ -16,7 +16,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 lazy from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 
 from twogroup.arrays import Flags, Floats
-from twogroup.checks import brief
+from twogroup.checks import refusal
 from twogroup.classifiers.base import LogOddsClassifier, TwoGroupClassifier
 from twogroup.simulation.trials import Trial, seeded
 
@@ -176,10 +176,8 @@ def resolve(metrics: Metrics) -> dict[str, Metric]:
     if not isinstance(metrics, Mapping) or not all(
         isinstance(name, str) and name for name in metrics
     ):
-        raise ValueError(
-            "metrics must be a list of names, or a dict of names and scorers; got "
-            f"{brief(metrics)}."
-        )
+        wanted = "a list of names, or a dict of names and scorers"
+        raise refusal("metrics", wanted, metrics)
     resolved = {name: _metric(name, metric) for name, metric in metrics.items()}
     if resolved.get("rate", rate) is not rate:
         raise ValueError("The name 'rate' is taken by the share classified correctly.")
@@ -193,7 +191,5 @@ def _metric(name: str, metric: Any) -> Metric:
         return NAMED[metric]
     if isinstance(metric, str) and metric in get_scorer_names():
         return ByScorer(name, get_scorer(metric))
-    raise ValueError(
-        f"A metric must be one of {', '.join(map(repr, NAMED))}, or a scikit-learn "
-        f"scorer or its name; got {brief(metric)}."
-    )
+    ours = f"one of {', '.join(map(repr, NAMED))}"
+    raise refusal("A metric", f"{ours}, or a scikit-learn scorer or its name", metric)

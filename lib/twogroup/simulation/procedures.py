@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 lazy from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 
 from twogroup.arrays import Floats
-from twogroup.checks import brief
+from twogroup.checks import refusal
 from twogroup.classifiers.base import TwoGroupClassifier
 from twogroup.simulation.metrics import Metric, Scores, SignedScores
 from twogroup.simulation.trials import Trial, estimators_in, seeded
@@ -29,10 +29,8 @@ class Procedure:
         # A stack, for one, has no `predict` until it is fitted, but its class has.
         usable = set(needed) <= {*dir(classifier), *dir(type(classifier))}
         if not usable or isinstance(classifier, type):
-            raise ValueError(
-                "A method must be an instance of a scikit-learn classifier, with "
-                f"{', '.join(needed)}; got {brief(classifier)}."
-            )
+            kind = "an instance of a scikit-learn classifier"
+            raise refusal("A method", f"{kind}, with {', '.join(needed)}", classifier)
         try:
             self.classifier, self.scoring = clone(classifier), scoring
         except NameError as error:

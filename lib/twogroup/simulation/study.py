@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from twogroup.checks import brief, check_count
+from twogroup.checks import brief, check_count, refusal
 from twogroup.defaults import FORMAT_1
 from twogroup.sources.base import MAX_ROWS, Source
 
@@ -124,10 +124,8 @@ class Study:
         elif isinstance(self.population, Source):
             signature = inspect.Signature()
         else:
-            raise ValueError(
-                "population must be a Population, a Dataset, or a function that "
-                f"returns one; got {brief(self.population)}."
-            )
+            wanted = "a Population, a Dataset, or a function that returns one"
+            raise refusal("population", wanted, self.population)
         names = [n for n in self.factors if n in signature.parameters or n not in sizes]
         try:
             signature.bind(**dict.fromkeys(names))

@@ -12,7 +12,7 @@ from scipy import stats
 from scipy.special import expit, logit, ndtr
 
 from twogroup.arrays import Floats
-from twogroup.checks import brief, by_label, check_count, check_shares
+from twogroup.checks import by_label, check_count, check_shares, refusal
 from twogroup.sources.base import MAX_ROWS, Generators, Sample, Source, group_sizes
 from twogroup.sources.distributions import Lognormal, Normal, adopt, discreteness
 
@@ -153,8 +153,8 @@ class ConditionalPopulation(Source):
     priors: tuple[float, float] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if not callable(given := self.probability):
-            raise ValueError(f"probability must be a function; got {brief(given)}.")
+        if not callable(self.probability):
+            raise refusal("probability", "a function", self.probability)
         variables, p = adopt(self.variables)
         vars(self).update(variables=variables, p=p)
         if not 0 < (prior := float(self._chances().mean())) < 1:
