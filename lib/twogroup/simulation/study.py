@@ -6,6 +6,7 @@ import math
 from annotationlib import Format
 from collections.abc import Callable, Collection, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from numbers import Real
 from typing import Any, NamedTuple
@@ -102,15 +103,13 @@ class Study:
 
         The last factor varies fastest.
         """
-        cells, arguments, sources = [], self._arguments(), {}
+        # Cells that differ only in size share one source.
+        cells, arguments, source_at = [], self._arguments(), cache(self._source)
         for levels in self.combinations():
-            # Cells that differ only in size share one source.
-            key = tuple(levels[name] for name in arguments)
-            if key not in sources:
-                sources[key] = self._source(dict(zip(arguments, key, strict=True)))
+            source = source_at(**{name: levels[name] for name in arguments})
             n_train, n_test = _size(self.n_train, levels), _size(self.n_test, levels)
-            n_test = sources[key].test_size(n_train, n_test)
-            cells.append(Cell(levels, sources[key], n_train, n_test))
+            n_test = source.test_size(n_train, n_test)
+            cells.append(Cell(levels, source, n_train, n_test))
         return cells
 
     def _arguments(self) -> list[str]:
@@ -135,7 +134,7 @@ class Study:
             ) from None
         return names
 
-    def _source(self, levels: dict[str, Any]) -> Source:
+    def _source(self, /, **levels: Any) -> Source:
         given = self.population
         source = given(**levels) if callable(given) else given
         if not isinstance(source, Source):
@@ -178,10 +177,9 @@ def _check_factor(name: str, levels: Sequence[Any]) -> None:
 
 def _check_readable(what: str, labels: Collection[Any]) -> None:
     """Refuse labels that would be lost or merged once the results are saved as CSV."""
-    written = pd.DataFrame({"label": pd.Series(list(labels), dtype=object)})
-    text = io.StringIO(written.to_csv())
-    read = pd.read_csv(text, low_memory=False)["label"]
-    if len(lost := written["label"][read.isna() | read.duplicated()]):
+    written = pd.Series(list(labels), dtype=object, name="label")
+    read = pd.read_csv(io.StringIO(written.to_csv()), low_memory=False)["label"]
+    if len(lost := written[read.isna() | read.duplicated()]):
         raise ValueError(
             f"{what} {lost.iloc[0]!r} would be read back from a CSV file as missing, "
             "or as another label. Rename it."
