@@ -171,7 +171,7 @@ class Layout:
     within: Levels
     responses: Floats
     block: Indices
-    cell: Indices
+    cell: Indices  # Of each block.
     paired: bool
 
     def block_means(self, values: Floats) -> Floats:
@@ -180,10 +180,9 @@ class Layout:
 
     def cell_means(self, block_means: Floats) -> tuple[Floats, Floats]:
         """Give each cell's mean of its blocks, and its variance if a subject's is 1."""
-        cell = self.cell[representatives(self.block)]
-        means = pd.DataFrame(block_means).groupby(cell).mean().to_numpy()
-        variances = np.bincount(cell, 1 / np.bincount(self.block))
-        return means, variances / np.bincount(cell) ** 2
+        means = pd.DataFrame(block_means).groupby(self.cell).mean().to_numpy()
+        variances = np.bincount(self.cell, 1 / np.bincount(self.block))
+        return means, variances / np.bincount(self.cell) ** 2
 
 
 def arrange(
@@ -202,7 +201,8 @@ def arrange(
     inner = _within(number, design, levels, subject, within)
     outer = {name: levels[name] for name in levels if name not in inner}
     cell, width = _cells(number, outer), _size(inner)
-    _require_crossed(cell, outer)
+    if len(empty := np.flatnonzero(np.bincount(cell, minlength=_size(outer)) == 0)):
+        raise _no_rows(empty[0], outer)
 
     subjects = combine(cell, design.sample)
     slot = combine(subjects, column := _cells(number, inner))
@@ -229,7 +229,7 @@ def arrange(
             stacklevel=3,
         )
     paired = bool(subject) and (design.stated or subject != SAMPLE)
-    kept = responses[complete], block[complete], cell[rows][complete]
+    kept = responses[complete], block[complete], cell[firsts]
     return Layout(factors, outer, inner, *kept, paired=paired)
 
 
@@ -259,16 +259,15 @@ def _within(
     """Give the factors that each subject meets at every level."""
     first = representatives(design.sample)[design.sample]
     varying = [f for f in levels if subject and (number(f) != number(f)[first]).any()]
-    if within is None:
-        if len(varying) > 1 and not design.stated:
-            raise ValueError(
-                f"{varying} all vary within subject={subject!r}. Name those that each "
-                f"subject meets at every level, as in within={varying[-1]!r}. If the "
-                "subjects are numbered afresh in each group, you may instead give "
-                f"subject={[*varying[:-1], *as_list(subject or [])]}."
-            )
-        return {name: levels[name] for name in varying}
-    if not set(named := as_list(within)) <= set(varying):
+    if within is None and len(varying) > 1 and not design.stated:
+        raise ValueError(
+            f"{varying} all vary within subject={subject!r}. Name those that each "
+            f"subject meets at every level, as in within={varying[-1]!r}. If the "
+            "subjects are numbered afresh in each group, you may instead give "
+            f"subject={[*varying[:-1], *as_list(subject or [])]}."
+        )
+    named = varying if within is None else as_list(within)
+    if not set(named) <= set(varying):
         raise ValueError(
             f"within={within!r} must be among the factors that vary within a subject: "
             f"{varying}."
@@ -318,25 +317,16 @@ def _cells(number: Numbering, levels: Levels) -> Indices:
     return cells
 
 
-def _require_crossed(cell: Indices, levels: Levels) -> None:
-    """Raise unless the rows hold every combination of the levels."""
-    if len(empty := np.flatnonzero(np.bincount(cell, minlength=_size(levels)) == 0)):
-        raise ValueError(
-            f"The cell {_name(empty[0], levels)} is empty: it has no rows."
-        )
-
-
 def _require_alike(cells: pd.DataFrame, group: Indices, levels: Levels) -> None:
     """Raise unless the groups were run at the same levels of the other factors."""
     others = cells.loc[:, (cells.groupby(group).nunique() > 1).any()]
     stratum = Numbering(others)(*others)
     for lacking, absent in gaps(group, stratum).items():
         where = describe(others.iloc[np.argmax(stratum == absent)].to_dict())
-        raise ValueError(
-            f"The cell {_name(lacking, levels)}, {where} is empty: it has no rows."
-        )
+        raise _no_rows(lacking, levels, f", {where}")
 
 
-def _name(cell: Any, levels: Levels) -> str:
+def _no_rows(cell: Any, levels: Levels, where: str = "") -> ValueError:
     places = np.unravel_index(cell, [len(values) for values in levels.values()])
-    return describe({f: levels[f][k] for f, k in zip(levels, places, strict=True)})
+    name = describe({f: levels[f][k] for f, k in zip(levels, places, strict=True)})
+    return ValueError(f"The cell {name}{where} is empty: it has no rows.")
