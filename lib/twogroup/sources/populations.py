@@ -47,7 +47,6 @@ class Population(Source):
     first: Any
     second: Any
     priors: tuple[float, ...] = (0.5, 0.5)
-    p: int = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         (first, p), (second, q) = adopt(self.first), adopt(self.second)
@@ -149,7 +148,6 @@ class ConditionalPopulation(Source):
 
     variables: Any
     probability: Callable[[Floats], Any]
-    p: int = field(init=False, repr=False)
     priors: tuple[float, float] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
