@@ -4,6 +4,7 @@ import ast
 import graphlib
 import subprocess
 import sys
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -45,8 +46,9 @@ def imports(module, lazy=True):
         if isinstance(node, ast.Import) and (lazy or not node.is_lazy):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and (lazy or not node.is_lazy):
-            assert node.level == 0, f"{module} has a relative import"
-            names |= {node.module, *(f"{node.module}.{a.name}" for a in node.names)}
+            package = ".".join(["twogroup", *module.split(".")[:-1]])
+            home = resolve_name("." * node.level + (node.module or ""), package)
+            names |= {home, *(f"{home}.{alias.name}" for alias in node.names)}
     return {name.partition(".")[2] for name in names if name.startswith("twogroup.")}
 
 

@@ -7,48 +7,44 @@ lazy from dataclasses import replace
 
 lazy import pandas as pd
 
-from twogroup.defaults import REPLICATIONS, SEED
+from .defaults import REPLICATIONS, SEED
 
 # Lazy, so that the command line and each worker load only what they use.
-lazy from twogroup.analysis.anova import anova
-lazy from twogroup.analysis.duncan import duncan, duncan_groups, duncan_ranges
-lazy from twogroup.analysis.summaries import (
-    paired_differences,
-    replications_needed,
-    summarise,
-)
-lazy from twogroup.analysis.transforms import arcsine, empirical_logit
-lazy from twogroup.checks import check_choice
-lazy from twogroup.classifiers.base import DegenerateSampleError, TwoGroupClassifier
-lazy from twogroup.classifiers.bayes import BayesRule
-lazy from twogroup.classifiers.gaussian import LinearDiscriminant, QuadraticDiscriminant
-lazy from twogroup.classifiers.logit import LogitDiscriminant
-lazy from twogroup.classifiers.neighbors import NearestNeighborRule
-lazy from twogroup.classifiers.network import NeuralNetwork
-lazy from twogroup.classifiers.power import YeoJohnson
-lazy from twogroup.classifiers.programming import (
+lazy from .analysis.anova import anova
+lazy from .analysis.duncan import duncan, duncan_groups, duncan_ranges
+lazy from .analysis.summaries import paired_differences, replications_needed, summarise
+lazy from .analysis.transforms import arcsine, empirical_logit
+lazy from .checks import check_choice
+lazy from .classifiers.base import DegenerateSampleError, TwoGroupClassifier
+lazy from .classifiers.bayes import BayesRule
+lazy from .classifiers.gaussian import LinearDiscriminant, QuadraticDiscriminant
+lazy from .classifiers.logit import LogitDiscriminant
+lazy from .classifiers.neighbors import NearestNeighborRule
+lazy from .classifiers.network import NeuralNetwork
+lazy from .classifiers.power import YeoJohnson
+lazy from .classifiers.programming import (
     MinimumSumOfDeviations,
     OptimizedSumOfDistances,
 )
-lazy from twogroup.classifiers.tuned import TunedClassicalRule, TunedNetwork
-lazy from twogroup.comparing import compare
-lazy from twogroup.comparing.answer import Answer
-lazy from twogroup.simulation.metrics import Metrics, resolve
-lazy from twogroup.simulation.plan import Request
-lazy from twogroup.simulation.runner import results_of
-lazy from twogroup.simulation.study import Study
-lazy from twogroup.sources.base import Sample
-lazy from twogroup.sources.datasets import Dataset
-lazy from twogroup.sources.distributions import (
+lazy from .classifiers.tuned import TunedClassicalRule, TunedNetwork
+lazy from .comparing import compare
+lazy from .comparing.answer import Answer
+lazy from .simulation.metrics import Metrics, resolve
+lazy from .simulation.plan import Request
+lazy from .simulation.runner import results_of
+lazy from .simulation.study import Study
+lazy from .sources.base import Sample
+lazy from .sources.datasets import Dataset
+lazy from .sources.distributions import (
     Distribution,
     Exponential,
     Lognormal,
     Mixture,
     Normal,
 )
-lazy from twogroup.sources.populations import ConditionalPopulation, Population
-lazy from twogroup.studies import STUDIES, claims, headline, interactive
-lazy from twogroup.studies.referee import judge
+lazy from .sources.populations import ConditionalPopulation, Population
+lazy from .studies import STUDIES, claims, headline, interactive
+lazy from .studies.referee import judge
 
 __all__ = [
     "Answer",

@@ -25,9 +25,8 @@ def check_share(name: str, value: object, *others: str | None) -> None:
     """Refuse anything but a number from 0 to 1, or one of `others`."""
     if isinstance(value, str | None) and value in others:
         return
-    if isinstance(value, bool) or not (
-        isinstance(value, Real) and 0 <= float(value) <= 1
-    ):
+    number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (number and 0 <= value <= 1):  # type: ignore[operator]
         allowed = " or ".join(["a number from 0 to 1", *map(repr, others)])
         raise refusal(name, allowed, value)
 

@@ -11,13 +11,13 @@ from typing import NoReturn
 
 lazy import pandas as pd
 
-from twogroup.defaults import GC_THRESHOLD, REPLICATIONS, SEED
 lazy from twogroup import studies
-lazy from twogroup.analysis.summaries import summarise
-lazy from twogroup.checks import check_choice
-lazy from twogroup.publishing.build import Settings, build
-lazy from twogroup.studies import beyond
-lazy from twogroup.studies.referee import judge
+from .defaults import GC_THRESHOLD, REPLICATIONS, SEED
+lazy from .analysis.summaries import summarise
+lazy from .checks import check_choice
+lazy from .publishing.build import Settings, build
+lazy from .studies import beyond
+lazy from .studies.referee import judge
 
 
 class _Parser(argparse.ArgumentParser):

@@ -367,3 +367,13 @@ def test_summaries_in_different_units_are_not_all_shown_as_rates(short_run):
     )
     with pytest.raises(ValueError, match="lost its units"):
         tables.by_method(joined("test_rate", "test_brier"))
+
+
+def test_a_subject_named_like_a_data_sets_block_is_not_taken_for_one():
+    def needed(word):
+        plots = pd.DataFrame(
+            {"b": [f"{word}-{k}" for k in range(4)], "y": [1, 2, 4, 3]}
+        )
+        return twogroup.replications_needed(plots, [], 0.1, "y", subject="b").item()
+
+    assert needed("block") == needed("plot") == 167  # The variance, 5/3, over 0.1².

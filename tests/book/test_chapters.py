@@ -125,7 +125,7 @@ def public(face):
         match node:
             case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
                 names.add(name)
-            case ast.ImportFrom(home) if home.startswith("twogroup.studies"):
+            case ast.ImportFrom(home) if str(home).startswith("twogroup.studies"):
                 names.update(alias.name for alias in node.names)
     return getattr(module, "__all__", [n for n in names if not n.startswith("_")])
 

@@ -323,7 +323,7 @@ def test_the_key_follows_all_the_source_that_a_study_loads(package, monkeypatch)
 
     def key():
         file = package / "simulation" / "cache.py"
-        exec(file.read_text(), module := {"__file__": str(file)})
+        exec(file.read_text(), module := {"__package__": "twogroup.simulation"})
         return module["identify"](0).key
 
     script = (

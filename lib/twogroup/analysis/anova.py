@@ -16,16 +16,10 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 
-from twogroup.analysis.columns import (
-    Names,
-    as_list,
-    describe,
-    read_response,
-    require_columns,
-)
-from twogroup.analysis.design import SAMPLE, Design, gaps, observe, read_design
-from twogroup.analysis.numbering import Numbering, combine, count, representatives
 from twogroup.arrays import Floats, Indices
+from .columns import Names, as_list, describe, read_response, require_columns
+from .design import SAMPLE, Design, gaps, observe, read_design
+from .numbering import Numbering, combine, count, representatives
 
 ROUNDING = 1e-14  # a residual this small, relative to the responses, is not real
 COLUMNS = ["sum_sq", "df", "F", "PR(>F)", "partial_eta_sq", "epsilon"]

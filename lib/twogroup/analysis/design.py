@@ -15,10 +15,10 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pandas as pd
 
-from twogroup.analysis.columns import Names, as_list, require_columns
-from twogroup.analysis.numbering import Numbering, combine, count, representatives
 from twogroup.arrays import Flags, Floats, Indices
 from twogroup.defaults import FORMAT_1
+from .columns import Names, as_list, require_columns
+from .numbering import Numbering, combine, count, representatives
 
 SAMPLE = "sample"
 ROUNDING = 1e-12  # A standard error below this is no scatter at all.
@@ -42,7 +42,7 @@ class Design(NamedTuple):
     def in_block(self) -> Flags:
         """Flag the rows whose sample is a block of a `Dataset`."""
         blocks = np.array([str(draw).startswith("block-") for draw in self.draws], bool)
-        return blocks[self.draw]
+        return blocks[self.draw] & ("rows" in self.cells)  # Its cells have that key.
 
     def of(self, rows: Flags | Indices) -> Design:
         """Return the design of some of the rows."""

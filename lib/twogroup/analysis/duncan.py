@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from twogroup.analysis.anova import arrange, stratum
-from twogroup.analysis.columns import Names, as_list, require_columns
-from twogroup.analysis.design import SAMPLE
 from twogroup.arrays import Flags
+from .anova import arrange, stratum
+from .columns import Names, as_list, require_columns
+from .design import SAMPLE
 
 MAX_MEANS = len(ascii_letters)
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from twogroup.analysis.design import ROUNDING, Design, gaps, observe
-from twogroup.analysis.numbering import combine, representatives
 from twogroup.arrays import Floats, Indices
+from .design import ROUNDING, Design, gaps, observe
+from .numbering import combine, representatives
 
 
 class Groups:

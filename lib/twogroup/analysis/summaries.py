@@ -6,17 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from twogroup.analysis.columns import (
-    Names,
-    as_list,
-    describe,
-    is_rate,
-    read_response,
-    require_columns,
-)
-from twogroup.analysis.design import SAMPLE, observe, read_design
-from twogroup.analysis.estimates import Groups
-from twogroup.analysis.numbering import Numbering, combine, count, representatives
+from .columns import Names, as_list, describe, is_rate, read_response, require_columns
+from .design import SAMPLE, observe, read_design
+from .estimates import Groups
+from .numbering import Numbering, combine, count, representatives
 
 
 def summarise(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from twogroup.arrays import Flags, Floats
-from twogroup.classifiers.base import LogOddsClassifier, Priors, log_prior_odds
 from twogroup.sources.populations import ConditionalPopulation, Population
+from .base import LogOddsClassifier, Priors, log_prior_odds
 
 
 @dataclass(eq=False, repr=False)

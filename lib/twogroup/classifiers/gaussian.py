@@ -7,21 +7,10 @@ import numpy as np
 
 from twogroup.arrays import Flags, Floats, Indices
 from twogroup.checks import check_share
-from twogroup.classifiers.base import (
-    DegenerateSampleError,
-    LogOddsClassifier,
-    Priors,
-    log_prior_odds,
-)
-from twogroup.classifiers.scaling import (
-    REDUNDANT,
-    LinearRule,
-    Scaling,
-    scale_inputs,
-    standardise,
-)
 from twogroup.kernels.compiled import interruptibly, piecewise
 from twogroup.kernels.gaussian import inverse_root, moments, normal_log_density, shrink
+from .base import DegenerateSampleError, LogOddsClassifier, Priors, log_prior_odds
+from .scaling import REDUNDANT, LinearRule, Scaling, scale_inputs, standardise
 
 type Shrinkage = float | Literal["auto"] | None
 

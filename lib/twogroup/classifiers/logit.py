@@ -4,11 +4,11 @@ import numpy as np
 
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import check_number
-from twogroup.classifiers.base import DegenerateSampleError, LogOddsClassifier
-from twogroup.classifiers.programming import groups_overlap
-from twogroup.classifiers.scaling import LinearRule, scale_inputs, standardise
 from twogroup.kernels.compiled import interruptibly
 from twogroup.kernels.linear import newton, signed_columns
+from .base import DegenerateSampleError, LogOddsClassifier
+from .programming import groups_overlap
+from .scaling import LinearRule, scale_inputs, standardise
 
 # At a peak the squared length of Newton's step falls below this. Without one it cannot.
 SETTLED = 1e-10

@@ -8,13 +8,13 @@ from scipy.spatial import KDTree
 
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import check_count
-from twogroup.classifiers.base import TwoGroupClassifier, clean_rows
-from twogroup.classifiers.gaussian import describe, whitener
-from twogroup.classifiers.scaling import standardise
 from twogroup.kernels.compiled import piecewise
 from twogroup.kernels.gaussian import whiten
 from twogroup.kernels.neighbors import TIED, scan
 from twogroup.kernels.simplex import merge_copies
+from .base import TwoGroupClassifier, clean_rows
+from .gaussian import describe, whitener
+from .scaling import standardise
 
 MAX_NEIGHBORS = 10_000
 # A k-d tree beats a scan once the sample has this many rows per orthant.

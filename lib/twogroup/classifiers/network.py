@@ -13,15 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import check_choice, check_count, check_number
-from twogroup.classifiers.base import (
-    LogOddsClassifier,
-    clean_flags,
-    clean_rows,
-    log_prior_odds,
-)
-from twogroup.classifiers.scaling import scale_inputs
 from twogroup.kernels import network as kernels
 from twogroup.kernels.compiled import interruptibly
+from .base import LogOddsClassifier, clean_flags, clean_rows, log_prior_odds
+from .scaling import scale_inputs
 
 START_RANGE = 0.7
 RARE = math.log(49)  # The log odds against a group with 2% of the rows.

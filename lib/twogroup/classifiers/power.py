@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from twogroup.arrays import Floats
-from twogroup.classifiers.base import clean_rows
-from twogroup.classifiers.scaling import scale_inputs
 from twogroup.kernels.scaling import likeliest_power
+from .base import clean_rows
+from .scaling import scale_inputs
 
 
 class YeoJohnson(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -13,10 +13,10 @@ import numpy as np
 
 from twogroup.arrays import Flags, Floats, Indices
 from twogroup.checks import check_number
-from twogroup.classifiers.base import DegenerateSampleError, tie_score
-from twogroup.classifiers.scaling import LinearRule, standardise
 from twogroup.kernels.linear import signed_columns, tally
 from twogroup.kernels.simplex import UNLIMITED, Optimum, by_bands, maximise
+from .base import DegenerateSampleError, tie_score
+from .scaling import LinearRule, standardise
 
 # What the solver cannot tell from zero, on standardised variables.
 NOTHING = 1e-9

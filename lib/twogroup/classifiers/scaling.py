@@ -7,7 +7,6 @@ from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dpotrf
 
 from twogroup.arrays import Floats, Indices
-from twogroup.classifiers.base import DegenerateSampleError, TwoGroupClassifier
 from twogroup.kernels.compiled import scatter
 from twogroup.kernels.gaussian import cholesky, is_full_rank
 from twogroup.kernels.linear import rule_scores
@@ -17,6 +16,7 @@ from twogroup.kernels.scaling import (
     scale_varying,
     transpose_and_scale,
 )
+from .base import DegenerateSampleError, TwoGroupClassifier
 
 # A variable is redundant if those before it leave less than this share of its variance.
 REDUNDANT = 1e-12

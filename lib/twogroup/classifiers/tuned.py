@@ -10,17 +10,13 @@ import numpy as np
 from scipy.special import expit
 
 from twogroup.arrays import Flags, Floats, Indices
-from twogroup.checks import brief, check_choice, check_count, check_number
-from twogroup.classifiers.base import (
-    DegenerateSampleError,
-    LogOddsClassifier,
-    log_prior_odds,
-)
-from twogroup.classifiers.gaussian import LinearDiscriminant, QuadraticDiscriminant
-from twogroup.classifiers.logit import LogitDiscriminant
-from twogroup.classifiers.network import MAX_WEIGHTS, NeuralNetwork
-from twogroup.classifiers.power import YeoJohnson
-from twogroup.classifiers.scaling import scale_inputs
+from twogroup.checks import check_choice, check_count, check_number, refusal
+from .base import DegenerateSampleError, LogOddsClassifier, log_prior_odds
+from .gaussian import LinearDiscriminant, QuadraticDiscriminant
+from .logit import LogitDiscriminant
+from .network import MAX_WEIGHTS, NeuralNetwork
+from .power import YeoJohnson
+from .scaling import scale_inputs
 
 MAX_VARIABLES = 1_000
 LOGIT_DECAYS = 50, 5, 0.5, 0.05
@@ -245,9 +241,7 @@ class TunedNetwork(TunedRule):
         check_count("hidden", self.hidden, 0 if self.rectified else 1, MAX_WEIGHTS)
         for name in "decays", "rectified_decays":
             if np.ndim(decays := getattr(self, name)) != 1 or len(decays) == 0:
-                raise ValueError(
-                    f"{name} must be a list of numbers; got {brief(decays)}."
-                )
+                raise refusal(name, "a list of numbers", decays)
             for decay in decays:
                 check_number(f"Each of {name}", decay, 0)
         for network in self.candidates().values():

@@ -22,7 +22,6 @@ lazy from skrub import Cleaner
 
 from twogroup.arrays import Flags, Floats
 from twogroup.classifiers.tuned import MAX_VARIABLES, TunedClassicalRule, TunedNetwork
-from twogroup.comparing.answer import MAJORITY, Answer
 from twogroup.defaults import SEED
 from twogroup.simulation.metrics import resolve
 from twogroup.simulation.plan import Request
@@ -30,6 +29,7 @@ from twogroup.simulation.procedures import Procedure
 from twogroup.simulation.runner import results_of
 from twogroup.simulation.study import Study, check_methods
 from twogroup.sources.datasets import BLOCKS, Dataset
+from .answer import MAJORITY, Answer
 
 MAX_ROWS, MAX_VALUES = 100_000, 5_000_000
 SMALLEST, FEWEST_OF_A_GROUP = 20, 5  # The rows of a training sample.

@@ -7,7 +7,7 @@ from llvmlite.binding import add_symbol
 from numba import extending, types
 
 from twogroup.arrays import Flags, Floats, Indices
-from twogroup.kernels.compiled import compiled, helper
+from .compiled import compiled, helper
 
 BLOCK = 512  # Observations that stay in the cache.
 

@@ -18,7 +18,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typeconv import Conversion
 
-from twogroup.kernels.compiled import helper
+from .compiled import helper
 
 LANES = 8
 LN_2 = 0.6931471805599453

@@ -3,9 +3,9 @@
 import numpy as np
 
 from twogroup.arrays import Flags, Floats, Indices
-from twogroup.kernels.compiled import compiled, helper
-from twogroup.kernels.gaussian import cholesky
-from twogroup.kernels.scaling import transpose_and_scale
+from .compiled import compiled, helper
+from .gaussian import cholesky
+from .scaling import transpose_and_scale
 
 # A score this small, relative to its terms, is on the boundary.
 ROUNDING = 1e-12

@@ -8,7 +8,7 @@ ballot. So the vote can be read off, unless the kth is tied with the next.
 import numpy as np
 
 from twogroup.arrays import Floats, Indices
-from twogroup.kernels.compiled import compiled, helper
+from .compiled import compiled, helper
 
 # Squared distances within this factor are tied: whitening rounds equal ones apart.
 TIED = 1 + 1e-9

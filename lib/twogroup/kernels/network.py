@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twogroup.arrays import Flags, Floats, Indices
-from twogroup.kernels.compiled import compiled, helper
-from twogroup.kernels.lanes import (
+from .compiled import compiled, helper
+from .lanes import (
     LANES,
     LN_2,
     LaneArray,

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from twogroup.arrays import Floats, Indices
-from twogroup.kernels.compiled import compiled, helper
-from twogroup.kernels.lanes import (
+from .compiled import compiled, helper
+from .lanes import (
     LN_2,
     LaneArray,
     Lanes,

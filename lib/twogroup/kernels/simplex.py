@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twogroup.arrays import Floats, Indices
-from twogroup.kernels.compiled import OPERATIONS, compiled, helper
+from .compiled import OPERATIONS, compiled, helper
 
 # Stands for an infinite bound: a penalty that outweighs all the rest of f.
 UNLIMITED = 1e40

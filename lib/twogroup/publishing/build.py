@@ -11,8 +11,8 @@ from sphinx.errors import SphinxError
 
 from twogroup.checks import check_settings
 from twogroup.defaults import PACKAGE, SOURCES
-from twogroup.publishing import pdf, report
-from twogroup.publishing.chapters import Settings
+from . import pdf, report
+from .chapters import Settings
 
 REPOSITORY = re.compile(r"(https://git(?:hub|lab)\.com/[\w.-]+/[\w.-]+?)(\.git)?/?")
 

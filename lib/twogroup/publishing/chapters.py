@@ -24,9 +24,9 @@ from nbformat import NotebookNode, v4
 from sphinx.errors import SphinxError
 
 from twogroup.defaults import PACKAGE, REPLICATIONS, SEED, SOURCES
-from twogroup.publishing import report
-from twogroup.publishing.kernel import run_alone
 lazy from twogroup.studies import precompute
+from . import report
+from .kernel import run_alone
 
 ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 

@@ -17,8 +17,8 @@ from IPython.display import display
 lazy import vl_convert
 lazy from sphinx.application import Sphinx
 
-from twogroup.publishing import page
 lazy from twogroup.studies.interactive import Explorer
+from . import page
 
 __all__ = ["show"]
 

@@ -20,9 +20,9 @@ from sphinx.config import Config
 from sphinx.util.texescape import escape
 
 from twogroup.defaults import PACKAGE, REPLICATIONS, SOURCES
-from twogroup.publishing import chapters, embed, notebooks, pdf, provenance, report
-from twogroup.publishing.notebooks import ARCHIVE
-from twogroup.publishing.source import archive
+from . import chapters, embed, notebooks, pdf, provenance, report
+from .notebooks import ARCHIVE
+from .source import archive
 
 # Of MathJax's 24 MB, the site needs only these.
 MATHJAX = ("tex-chtml-full.js", "output/chtml/fonts/woff-v2")

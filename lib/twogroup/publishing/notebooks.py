@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 from nbformat import NotebookNode, v4
 
-from twogroup.publishing.chapters import Chapter
+from .chapters import Chapter
 
 ARCHIVE = f"twogroup-{version('twogroup')}.tar.gz"
 CELL = "\ue000"  # Stands for a code cell in the prose: no text holds this character.

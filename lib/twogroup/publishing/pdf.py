@@ -15,7 +15,7 @@ from sphinx.builders.latex.nodes import thebibliography
 from sphinx.util.texescape import escape
 from sphinxcontrib.bibtex.nodes import raw_latex
 
-from twogroup.publishing import report
+from . import report
 
 ARTICLE, BIBLIOGRAPHY = "book/article", "book/bibliography"
 BOOK_PDF, ARTICLE_PDF = "twogroup.pdf", "article.pdf"

@@ -5,7 +5,7 @@ import re
 from importlib import metadata
 
 from twogroup.defaults import SOURCES
-from twogroup.publishing.source import describe
+from .source import describe
 
 __all__ = ["commit", "machine", "versions"]
 

@@ -16,8 +16,8 @@ from scipy import stats
 import twogroup
 from twogroup import studies
 from twogroup.defaults import RECORD, REPLICATIONS, SEED
-from twogroup.publishing import page
 from twogroup.studies import beyond, claims
+from . import page
 
 __all__ = ["ALPHA", "FOLDER", "Record", "agreement", "stray_means"]
 

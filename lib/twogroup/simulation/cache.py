@@ -26,8 +26,8 @@ import joblib
 import numpy as np
 
 from twogroup.defaults import PACKAGE
-from twogroup.simulation.chunks import Block, Key
-from twogroup.simulation.procedures import FAILED
+from .chunks import Block, Key
+from .procedures import FAILED
 
 DEPENDENCIES = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 KNOWN = {"twogroup", "numpy", "pandas", "scipy", "sklearn"}

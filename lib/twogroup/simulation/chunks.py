@@ -11,10 +11,10 @@ from threadpoolctl import ThreadpoolController
 
 from twogroup.arrays import Flags, Floats
 from twogroup.kernels.lanes import LANES
-from twogroup.simulation.metrics import Metric, MetricError
-from twogroup.simulation.procedures import FAILED, Procedure
-from twogroup.simulation.study import Cell
-from twogroup.simulation.trials import Trial, draw, quietly
+from .metrics import Metric, MetricError
+from .procedures import FAILED, Procedure
+from .study import Cell
+from .trials import Trial, draw, quietly
 
 BLOCK = 100  # Replications per chunk of work, and per file of the cache.
 BATCH_VALUES = 2**18  # Trials are drawn and fitted as many at a time as make 2 MB.

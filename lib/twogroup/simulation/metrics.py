@@ -18,7 +18,7 @@ lazy from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import refusal
 from twogroup.classifiers.base import LogOddsClassifier, TwoGroupClassifier
-from twogroup.simulation.trials import Trial, seeded
+from .trials import Trial, seeded
 
 
 class Scores:

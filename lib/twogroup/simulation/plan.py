@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from twogroup.arrays import Floats
-from twogroup.checks import brief
+from twogroup.checks import refusal
 from twogroup.defaults import PACKAGE
-from twogroup.simulation.cache import identify
-from twogroup.simulation.chunks import BLOCK, Block, Key, Task
-from twogroup.simulation.metrics import RATE, Metric
-from twogroup.simulation.procedures import procedure
-from twogroup.simulation.study import Cell, Study
+from .cache import identify
+from .chunks import BLOCK, Block, Key, Task
+from .metrics import RATE, Metric
+from .procedures import procedure
+from .study import Cell, Study
 
 MAX_RESULTS = 100_000_000
 
@@ -62,7 +62,7 @@ def plan(request: Request, cached: bool) -> dict[str, list[Series]]:
     for name in set(request.columns) & set(study.factors):
         raise ValueError(f"A factor and a metric would share the column {name!r}.")
     if not isinstance(code_version, str | None):
-        raise ValueError(f"code_version must be text; got {brief(code_version)}.")
+        raise refusal("code_version", "text", code_version)
     measured = list(metrics.values())
     tasks = {k: Task(procedure(m), measured) for k, m in study.methods.items()}
     cells = study.cells()

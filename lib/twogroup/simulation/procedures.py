@@ -12,9 +12,9 @@ lazy from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
 from twogroup.arrays import Floats
 from twogroup.checks import refusal
 from twogroup.classifiers.base import TwoGroupClassifier
-from twogroup.simulation.metrics import Metric, Scores, SignedScores
-from twogroup.simulation.trials import Trial, estimators_in, seeded
 from twogroup.sources.base import Source
+from .metrics import Metric, Scores, SignedScores
+from .trials import Trial, estimators_in, seeded
 
 # An outcome is a position in this tuple, then each metric on training and on test.
 STATUSES = ("failed", "ok", "separated")

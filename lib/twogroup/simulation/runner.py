@@ -14,11 +14,11 @@ from tqdm import tqdm
 
 from twogroup.checks import MAX_REPLICATIONS, check_settings
 from twogroup.defaults import PACKAGE
-from twogroup.simulation.cache import Cache
-from twogroup.simulation.chunks import BLOCK, ERROR, Chunk
-from twogroup.simulation.plan import Request, Series, plan
-from twogroup.simulation.procedures import FAILED, STATUSES
-from twogroup.simulation.workers import requested, simulated
+from .cache import Cache
+from .chunks import BLOCK, ERROR, Chunk
+from .plan import Request, Series, plan
+from .procedures import FAILED, STATUSES
+from .workers import requested, simulated
 
 # A method is refused once it has failed on so many trials, and on 2 in every cell.
 PATIENCE = 24

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.random import default_rng
 
 from twogroup.arrays import Flags
-from twogroup.simulation.study import Cell
 from twogroup.sources.base import Sample, Source, take
+from .study import Cell
 
 _global_state = threading.RLock()
 

@@ -12,8 +12,8 @@ import joblib
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed  # These send its configuration.
 
-from twogroup.simulation.cache import LIBRARY
-from twogroup.simulation.chunks import BLOCK, Block, Chunk, Key, simulate
+from .cache import LIBRARY
+from .chunks import BLOCK, Block, Chunk, Key, simulate
 
 # In seconds: new workers' imports, handing work to old ones, and how long they wait.
 START, RESUME, IDLE = 3.0, 0.3, 300

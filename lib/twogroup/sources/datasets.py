@@ -15,7 +15,7 @@ from sklearn.utils import _safe_indexing
 
 from twogroup.arrays import Flags, Indices
 from twogroup.checks import brief
-from twogroup.sources.base import Generators, Sample, Source, group_sizes, take
+from .base import Generators, Sample, Source, group_sizes, take
 
 BLOCKS = 10
 

@@ -13,8 +13,8 @@ from scipy.special import expit, logit, ndtr
 
 from twogroup.arrays import Floats
 from twogroup.checks import by_label, check_count, check_shares, refusal
-from twogroup.sources.base import MAX_ROWS, Generators, Sample, Source, group_sizes
-from twogroup.sources.distributions import Lognormal, Normal, adopt, discreteness
+from .base import MAX_ROWS, Generators, Sample, Source, group_sizes
+from .distributions import Lognormal, Normal, adopt, discreteness
 
 
 class BayesRate(NamedTuple):

@@ -9,9 +9,9 @@ import pandas as pd
 from twogroup import run
 from twogroup.checks import check_choice
 from twogroup.defaults import REPLICATIONS, SEED
-from twogroup.studies import huarng, patuwo
-from twogroup.studies.readings import Reading, checked_names, combined, joined
-lazy from twogroup.studies.schedule import precompute
+from . import huarng, patuwo
+from .readings import Reading, checked_names, combined, joined
+lazy from .schedule import precompute
 
 PAPERS = (patuwo, huarng)
 #: The papers' studies, by name.
@@ -154,5 +154,5 @@ def crossed_networks(
     """
     settings = replications, seed, n_jobs, cache
     h5, h7 = (crossing.tables(*settings)[0] for crossing in huarng.NETWORK_CROSSINGS)
-    choices = h5[list(huarng.NETWORK_CHOICES)]
+    choices = h5[list(huarng.design.NETWORKS)]
     return choices.join([h5.filter(like="H5"), h7.filter(like="H7")])

@@ -13,12 +13,12 @@ import pandas as pd
 
 from twogroup.analysis.columns import Names, as_list, better_end, require_columns
 from twogroup.analysis.design import ROUNDING
-from twogroup.checks import brief, check_choice
-from twogroup.studies import PAPERS, STUDIES
-from twogroup.studies.huarng import PUBLISHED_F, findings, published_size
-from twogroup.studies.readings import checked_names
-from twogroup.studies.verdicts import VERDICTS, CellClaim, Claim
-from twogroup.studies.verdicts.rates import Rates, highest_mean, simultaneous
+from twogroup.checks import check_choice, refusal
+from . import PAPERS, STUDIES
+from .huarng import PUBLISHED_F, findings, published_size
+from .readings import checked_names
+from .verdicts import VERDICTS, CellClaim, Claim
+from .verdicts.rates import Rates, highest_mean, simultaneous
 
 __all__ = [
     "CLAIMS",
@@ -61,9 +61,7 @@ def verdicts(
         `n_train` for a method whose test rates are its training rates.
     """
     if not (isinstance(evidence, Mapping) and evidence):
-        raise ValueError(
-            f"evidence must be a dict of study names and tables; got {brief(evidence)}."
-        )
+        raise refusal("evidence", "a dict of study names and tables", evidence)
     checked_names("the studies", evidence, STUDIES)
     rows = []
     for (name, _), alike in groupby(CLAIMS.values(), lambda c: (c.study, c.among)):

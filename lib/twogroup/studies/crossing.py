@@ -21,10 +21,10 @@ from twogroup.simulation.metrics import rate
 from twogroup.simulation.plan import Request
 from twogroup.simulation.procedures import Procedure, procedure
 from twogroup.simulation.runner import run_all
-from twogroup.studies.readings import Choices, Reading, combined
-from twogroup.studies.scoring import EachStart, RateOfStart, StartChosenOnTest
-from twogroup.studies.verdicts import Claim
-from twogroup.studies.verdicts.rates import Rates, mean, simultaneous
+from .readings import Choices, Reading, combined
+from .scoring import EachStart, RateOfStart, StartChosenOnTest
+from .verdicts import Claim
+from .verdicts.rates import Rates, mean, simultaneous
 
 type Options = dict[str, Any]
 

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from twogroup.plots import GROUP_COLORS, WIDTH, as_written, look
-from twogroup.studies import CHOICES
-from twogroup.studies.readings import TRAININGS
 from twogroup.tables import listing
+from . import CHOICES
+from .readings import TRAININGS
 
 #: The colour of each verdict.
 VERDICT_COLORS = {

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from twogroup import plots
-from twogroup.studies import STUDIES, claims
+from . import STUDIES, claims
 
 __all__ = ["figure", "standings"]
 

@@ -12,7 +12,7 @@ from twogroup import NeuralNetwork, Study
 from twogroup.checks import check_choice
 from twogroup.simulation.procedures import Procedure
 from twogroup.sources.base import Source
-from twogroup.studies.verdicts.rates import ARCSINE, TRANSFORMS
+from .verdicts.rates import ARCSINE, TRANSFORMS
 
 #: Each choice's options, and the change that each makes. The first is ours: no change.
 type Choices = Mapping[str, Mapping[Any, Reading | None]]

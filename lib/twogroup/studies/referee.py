@@ -10,7 +10,7 @@ import pandas as pd
 from twogroup import Study, run, studies
 from twogroup.defaults import RECORD, REPLICATIONS, SEED
 from twogroup.sources.base import Source
-from twogroup.studies import claims
+from . import claims
 
 
 def judge(

@@ -8,8 +8,8 @@ from tqdm import tqdm
 
 from twogroup.simulation.plan import Request
 from twogroup.simulation.runner import run_all
-from twogroup.studies import CROSSINGS, LARGER, PAPERS, STUDIES, huarng, reading
-lazy from twogroup.studies import beyond
+from . import CROSSINGS, LARGER, PAPERS, STUDIES, huarng, reading
+lazy from . import beyond
 
 
 def precompute(replications: int, seed: int, n_jobs: int, cache: Path) -> None:

@@ -18,11 +18,11 @@ from twogroup.analysis.duncan import duncan
 from twogroup.analysis.numbering import Numbering
 from twogroup.analysis.summaries import summarise
 from twogroup.analysis.transforms import arcsine
-from twogroup.tables.tex import tabular
-from twogroup.tables.text import Format, Formats, p_value, significant, text_columns
 lazy from twogroup.simulation.study import Study
 lazy from twogroup.studies.figures import choice_names, tally
 lazy from twogroup.studies.huarng.figures import huarng_names
+from .tex import tabular
+from .text import Format, Formats, p_value, significant, text_columns
 
 # The heading and the format of each column of an analysis of variance.
 _ANOVA: dict[str, tuple[str, Format]] = {

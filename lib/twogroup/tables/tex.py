@@ -8,7 +8,7 @@ from functools import partial
 
 import pandas as pd
 
-from twogroup.tables.text import is_numeric
+from .text import is_numeric
 
 LINE, PAGE = 28, 45  # The characters of a label that fit, and the lines of a table.
 

@@ -10,14 +10,14 @@ import pandas as pd
 
 from twogroup.comparing import CONTESTANTS
 from twogroup.defaults import REPLICATIONS, SEED
-from twogroup.studies.beyond import challenges
-from twogroup.studies.beyond.extension import Extension, leads, wins_from
-from twogroup.studies.beyond.papers import TODAY, UNEQUAL
-from twogroup.studies.beyond.problems import KINDS, PROBLEMS, problem
-from twogroup.studies.beyond.real import DATA_SETS, REAL, dataset
 from twogroup.studies.readings import checked_names
 from twogroup.studies.verdicts import Bound
-lazy from twogroup.studies.beyond.figures import draw_map
+from . import challenges
+from .extension import Extension, leads, wins_from
+from .papers import TODAY, UNEQUAL
+from .problems import KINDS, PROBLEMS, problem
+from .real import DATA_SETS, REAL, dataset
+lazy from .figures import draw_map
 
 #: The commit that fixed the protocol.
 PROTOCOL = "c858b87000d2"

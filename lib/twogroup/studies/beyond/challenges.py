@@ -14,9 +14,9 @@ from twogroup.checks import check_choice
 from twogroup.classifiers.base import LogOddsClassifier, log_prior_odds
 from twogroup.classifiers.scaling import scale_inputs
 from twogroup.defaults import RECORD, SEED
-from twogroup.studies.beyond.extension import CLASSICAL, NETWORK, leads
-from twogroup.studies.beyond.problems import Clusters
-lazy from twogroup.studies.beyond import STUDIES, map_cells
+from .extension import CLASSICAL, NETWORK, leads
+from .problems import Clusters
+lazy from . import STUDIES, map_cells
 
 FILE = RECORD / "challenges.csv"
 MOST = 40  # Replications in a cell.

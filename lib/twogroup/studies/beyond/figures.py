@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
 from twogroup.plots import WIDTH
-from twogroup.studies.beyond.extension import wins_from
+from .extension import wins_from
 
 # Through white, from the colour of the classical rules to that of the network.
 SHADES = LinearSegmentedColormap.from_list("lead", ["#0072B2", "white", "#D55E00"])

@@ -10,7 +10,7 @@ from scipy.stats import norm
 from twogroup import Distribution, Population, Study
 from twogroup.arrays import Floats
 from twogroup.studies import huarng, patuwo
-from twogroup.studies.beyond.extension import SIMULATED, Extension
+from .extension import SIMULATED, Extension
 
 LOOKS = 20, 40, 80, 160, 320
 

@@ -15,7 +15,7 @@ from scipy.special import expit, ndtr
 from twogroup import ConditionalPopulation, Normal, Population, Study
 from twogroup.arrays import Flags, Floats
 from twogroup.checks import check_choice
-from twogroup.studies.beyond.extension import SIMULATED, Extension
+from .extension import SIMULATED, Extension
 
 SIZES = 30, 100, 300, 1000
 LOOKS = 10, 20, 40, 80, 160

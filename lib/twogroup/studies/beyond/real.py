@@ -13,7 +13,7 @@ lazy from sklearn import datasets
 from twogroup import Dataset, Study
 from twogroup.checks import check_choice
 from twogroup.comparing import CONTESTANTS
-from twogroup.studies.beyond.extension import Extension
+from .extension import Extension
 
 #: What ``real.toml`` says of each data set, by its name.
 DATA_SETS = frozendict(tomllib.loads(Path(__file__).with_suffix(".toml").read_text()))

@@ -10,20 +10,11 @@ import pandas as pd
 
 from twogroup.arrays import Flags, Floats
 from twogroup.studies.crossing import Crossing
-from twogroup.studies.huarng.design import (
-    BEST_FITS,
-    CHOICES,
-    HUARNG,
-    LARGER_SAMPLES,
-    NETWORK_CHOICES,
-    PILOT,
-    PILOT_READINGS,
-    population,
-    worth_crossing,
-)
 from twogroup.studies.verdicts import CellClaim, FindingClaim, StatisticClaim
 from twogroup.studies.verdicts.rates import Differences, Rates
 from twogroup.studies.verdicts.small_studies import cut, small_studies
+from . import design
+from .design import BEST_FITS, CHOICES, HUARNG, LARGER_SAMPLES, PILOT, population
 
 FACTORS, METHODS = list(HUARNG.factors), list(HUARNG.methods)
 CLASSICAL = [method for method in METHODS if method != "NN"]
@@ -194,16 +185,16 @@ def _arranged(results: pd.DataFrame, transform: str) -> Rates:
 
 
 STUDIES = {"huarng": HUARNG, "pilot": PILOT}
-CROSSING = Crossing(HUARNG, CLAIMS[1:], CHOICES, 500, {"NN": worth_crossing}, _shares)
+CROSSING = Crossing(HUARNG, CLAIMS[1:], CHOICES, 500, design.LIMITS, _shares)
 #: For each study, the readings to try one at a time, and their most replications.
-READINGS = {"huarng": (CROSSING.changes, None), "pilot": (PILOT_READINGS, 100)}
+READINGS = {"huarng": (CROSSING.changes, None), "pilot": (design.PILOT_READINGS, 100)}
 _CELLS: dict[str, dict[str, Any]] = {
     "H5": {**HUARNG.factors, "distribution": ("normal",), "dispersion": (2, 4)},
     "H7": {**HUARNG.factors, "shift": (0.5,), "dispersion": (1, 4)},
 }
 #: Each has only the cells of its claim. A lead's standard error is about 0.3 points.
 NETWORK_CROSSINGS = [
-    Crossing(replace(HUARNG, factors=_CELLS[claim.id]), [claim], NETWORK_CHOICES, 300)
+    Crossing(replace(HUARNG, factors=_CELLS[claim.id]), [claim], design.NETWORKS, 300)
     for claim in CLAIMS
     if claim.id in _CELLS
 ]

@@ -152,6 +152,7 @@ def worth_crossing(network: str, starts: int, selection: str) -> bool:
     return starts > 1 or selection == "training"
 
 
+LIMITS = {"NN": worth_crossing}
 _FOUR = {"scale": "sd", "qda": "pooled", "osd": "logit", "selection": "holdout"}
 # Picked from the crossing at the book's seed, after seeing it.
 BEST_FITS: dict[str, dict[str, Any]] = {
@@ -168,7 +169,7 @@ BEST_FITS: dict[str, dict[str, Any]] = {
 
 PILOT_READINGS = [*TRAININGS.values(), _exp_normal]
 #: Four of the network's options, which `CHOICES` changes only one at a time.
-NETWORK_CHOICES: Choices = {"lognormal": CHOICES["lognormal"]} | {
+NETWORKS: Choices = {"lognormal": CHOICES["lognormal"]} | {
     name: {ours: None}
     | {v: change("Network", f"{name} {v}", network={name: v}) for v in others}
     for name, (ours, *others) in {

@@ -16,8 +16,8 @@ import yaml
 
 from twogroup import plots
 lazy from twogroup.studies.huarng.figures import referee
-lazy from twogroup.studies.interactive.lookup import settings
 lazy from twogroup.studies.patuwo.figures import fits, overfitting
+lazy from .lookup import settings
 
 __all__ = ["Explorer", "fits", "overfitting", "referee", "settings"]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from twogroup.studies import STUDIES, claims
-from twogroup.studies.interactive import Explorer
+from . import Explorer
 
 MEASURES = ("rate", "balanced_rate", "auc", "brier")
 # These columns of our own studies describe a cell, and choose none.

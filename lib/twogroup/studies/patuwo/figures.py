@@ -17,7 +17,7 @@ from twogroup.arrays import Floats
 from twogroup.defaults import SEED
 from twogroup.simulation.trials import Trial, draw
 from twogroup.studies.interactive import Explorer
-from twogroup.studies.patuwo import ARCHITECTURE, COMPARISON
+from . import ARCHITECTURE, COMPARISON
 
 
 def patuwo_panels(

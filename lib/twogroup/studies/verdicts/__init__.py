@@ -14,14 +14,8 @@ from scipy import special, stats
 
 from twogroup.analysis.columns import require_columns
 from twogroup.arrays import Flags, Floats
-from twogroup.studies.verdicts.rates import (
-    LEVEL,
-    Differences,
-    Rates,
-    simultaneous,
-    spread,
-)
-from twogroup.studies.verdicts.small_studies import SmallStudies, small_studies
+from .rates import LEVEL, Differences, Rates, simultaneous, spread
+from .small_studies import SmallStudies, small_studies
 
 #: The verdicts that a claim can receive.
 VERDICTS = ("holds", "mixed", "fails", "undecided")

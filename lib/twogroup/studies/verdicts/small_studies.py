@@ -8,7 +8,7 @@ from scipy import special
 
 from twogroup import duncan_groups, duncan_ranges
 from twogroup.arrays import Flags, Floats
-from twogroup.studies.verdicts.rates import Rates
+from .rates import Rates
 
 
 class SmallStudies:
