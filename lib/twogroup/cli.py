@@ -11,6 +11,7 @@ from typing import NoReturn
 
 lazy import pandas as pd
 
+import twogroup
 lazy from twogroup import studies
 from .defaults import GC_THRESHOLD, REPLICATIONS, SEED
 lazy from .analysis.summaries import summarise
@@ -26,10 +27,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parser() -> argparse.ArgumentParser:
-    top = _Parser(
-        prog="twogroup",
-        description="Neural networks against the classical classifiers, on two groups.",
-    )
+    top = _Parser(prog="twogroup", description=twogroup.__doc__)
     version = f"twogroup {metadata.version('twogroup')}"
     top.add_argument("--version", action="version", version=version)
     add = top.add_subparsers(required=True, metavar="COMMAND").add_parser

@@ -10,16 +10,12 @@ from twogroup.arrays import Floats, Indices
 from twogroup.kernels.compiled import scatter
 from twogroup.kernels.gaussian import cholesky, is_full_rank
 from twogroup.kernels.linear import rule_scores
-from twogroup.kernels.scaling import (
-    HOPELESS,
-    OUTLIER,
-    scale_varying,
-    transpose_and_scale,
-)
+from twogroup.kernels.scaling import OUTLIER, scale_varying, transpose_and_scale
 from .base import DegenerateSampleError, TwoGroupClassifier
 
 # A variable is redundant if those before it leave less than this share of its variance.
 REDUNDANT = 1e-12
+HOPELESS = 1e10  # An outlier that no scaling can mend, in the units of OUTLIER.
 SMALL = 2000  # With fewer numbers, Python's calls cost more than the arithmetic.
 
 
@@ -50,8 +46,14 @@ def standardise(X: Floats) -> tuple[Scaling, Floats]:
     if not dwarfed and Z.size < SMALL and is_full_rank(Z, REDUNDANT):
         return scaling, Z
     S = scatter(Z)
-    if dwarfed:
-        scaling, Z = _scale_without_outliers(X, scaling.columns, S)
+    if dwarfed:  # Scale by the bulk; refuse a row that makes columns look alike.
+        scaling, Z = _by_the_bulk(X, scaling.columns)
+        bulk = Z[:, np.abs(Z).max(axis=0) < OUTLIER]
+        if 0 < bulk.size < Z.size:
+            among_bulk = scatter(bulk - bulk.mean(axis=1)[:, None])
+            found = len(independent(S, 100 * REDUNDANT))
+            if found < len(independent(among_bulk, 100 * REDUNDANT)):
+                raise _swamped(X, scaling.columns, Z)
     if cholesky(S, REDUNDANT)[1] == len(S):
         return scaling, Z
     kept = independent(S)
@@ -100,20 +102,6 @@ def _by_the_bulk(X: Floats, columns: Indices) -> tuple[Scaling, Floats]:
     Z = scaling(X)
     if np.abs(Z).max() > HOPELESS:
         raise _swamped(X, columns, Z)
-    return scaling, Z
-
-
-def _scale_without_outliers(
-    X: Floats, columns: Indices, S: Floats
-) -> tuple[Scaling, Floats]:
-    """Scale by the bulk of the rows; refuse a row that makes columns look alike."""
-    scaling, Z = _by_the_bulk(X, columns)
-    bulk = Z[:, np.abs(Z).max(axis=0) < OUTLIER]
-    if 0 < bulk.size < Z.size:
-        among_bulk = scatter(bulk - bulk.mean(axis=1)[:, None])
-        found, true = (len(independent(s, 100 * REDUNDANT)) for s in (S, among_bulk))
-        if found < true:
-            raise _swamped(X, columns, Z)
     return scaling, Z
 
 

@@ -213,13 +213,9 @@ class TunedNetwork(TunedRule):
     rectified: int = 32
     rectified_decays: Sequence[float] = (5.0, 1.5, 0.4)
 
-    @property
-    def decay_(self) -> float:
-        return float(self.rule_.decay)
-
-    @property
-    def n_iter_(self) -> int:
-        return self.rule_.n_iter_
+    def learn(self, X: Floats, t: Flags) -> None:
+        super().learn(X, t)
+        self.decay_, self.n_iter_ = float(self.rule_.decay), self.rule_.n_iter_
 
     def candidates(self) -> dict[str, Any]:
         shapes = [

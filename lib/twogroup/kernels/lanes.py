@@ -8,6 +8,7 @@ wider vectors takes more or fewer instructions to reach the same digits.
 Everything here works only inside a compiled function.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +23,7 @@ from .compiled import helper
 
 LANES = 8
 LN_2 = 0.6931471805599453
+TAYLOR = tuple(1 / math.factorial(k) for k in range(12, 0, -1))
 type Lanes = Any
 type LaneArray = Any
 # For a function that neither makes nor returns an array, and so counts no references.
@@ -253,3 +255,38 @@ def _count(context: Any, code: Any, signature: Any, values: Any, result: Any) ->
         code.store(code.add(index, index.type(1), flags=["nsw"]), counter.next)
         nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", True)
         code.call(nothing, [], attrs=["convergent", "nounwind"])  # Not to be copied.
+
+
+@inner
+def logistic(x: Lanes) -> Lanes:
+    """Return 1/(1 + e⁻ˣ), to 10 digits.
+
+    Write e⁻ˣ = 2ᵏ/eʳ with |r| ≤ ½ ln 2, and eʳ as (even + odd)/(even − odd). These are
+    the best such cubics among those that are exact at both ends, and so leave no jump.
+    """
+    x = at_most(at_least(x, -40.0), 40.0)
+    # Adding 2⁵² rounds to k, and leaves the exponent of 2ᵏ in the lowest bits.
+    shifted = (2.0**52 + 1023) + x * (-1 / LN_2)
+    r = x + (shifted - (2.0**52 + 1023)) * LN_2
+    even = r * r + 10.002646195226118
+    odd = r * (4.16886517472414 + 0.08322376856053708 * even)
+    return (even + odd) / (even + odd + as_exponent(shifted) * (even - odd))
+
+
+@inner
+def minus_log(y: Lanes) -> Lanes:
+    """Return −ln y for ½ ≤ y ≤ 1, as 2(x + x³/3 + …) with x = (1 − y)/(1 + y)."""
+    x, series = (1 - y) / (1 + y), 0.0
+    for power in range(21, 0, -2):
+        series = 2 / power + x * x * series
+    return x * series
+
+
+@inner
+def expm1(x: Lanes) -> Lanes:
+    """Return eˣ − 1 = 2ᵏ(eʳ − 1) + 2ᵏ − 1, with k and r as in `logistic`."""
+    shifted = (2.0**52 + 1023) + x * (1 / LN_2)
+    r, series = x - (shifted - (2.0**52 + 1023)) * LN_2, 0.0
+    for coefficient in TAYLOR:
+        series = coefficient + r * series
+    return as_exponent(shifted) * (r * series) + (as_exponent(shifted) - 1)

@@ -16,17 +16,16 @@ from twogroup.arrays import Flags, Floats, Indices
 from .compiled import compiled, helper
 from .lanes import (
     LANES,
-    LN_2,
     LaneArray,
     Lanes,
     add_to,
     along,
-    as_exponent,
     at_least,
-    at_most,
     if_positive,
     in_lanes,
     inner,
+    logistic,
+    minus_log,
     padded,
     rounded,
     total,
@@ -77,31 +76,6 @@ def layers(wiring: Wiring, theta: Any) -> Layers:
     second = first + p * wiring.direct
     V = theta[:first].reshape(h, p + 1)
     return Layers(V, theta[first:second], theta[second : second + 1 + h])
-
-
-@inner
-def logistic(x: Lanes) -> Lanes:
-    """Return 1/(1 + e⁻ˣ), to 10 digits.
-
-    Write e⁻ˣ = 2ᵏ/eʳ with |r| ≤ ½ ln 2, and eʳ as (even + odd)/(even − odd). These are
-    the best such cubics among those that are exact at both ends, and so leave no jump.
-    """
-    x = at_most(at_least(x, -40.0), 40.0)
-    # Adding 2⁵² rounds to k, and leaves the exponent of 2ᵏ in the lowest bits.
-    shifted = (2.0**52 + 1023) + x * (-1 / LN_2)
-    r = x + (shifted - (2.0**52 + 1023)) * LN_2
-    even = r * r + 10.002646195226118
-    odd = r * (4.16886517472414 + 0.08322376856053708 * even)
-    return (even + odd) / (even + odd + as_exponent(shifted) * (even - odd))
-
-
-@inner
-def minus_log(y: Lanes) -> Lanes:
-    """Return −ln y for ½ ≤ y ≤ 1, as 2(x + x³/3 + …) with x = (1 − y)/(1 + y)."""
-    x, series = (1 - y) / (1 + y), 0.0
-    for power in range(21, 0, -2):
-        series = 2 / power + x * x * series
-    return x * series
 
 
 @inner

@@ -10,28 +10,16 @@ import numpy as np
 
 from twogroup.arrays import Floats, Indices
 from .compiled import compiled, helper
-from .lanes import (
-    LN_2,
-    LaneArray,
-    Lanes,
-    along,
-    as_exponent,
-    in_lanes,
-    inner,
-    padded,
-    rounded,
-    total,
-)
+from .lanes import LaneArray, along, expm1, in_lanes, padded, rounded, total
 
 # A column is constant if its spread, relative to its size, is only rounding.
 ROUNDING = 1e-15
-# Distances from a column's median, in units of the distance that holds most rows.
-OUTLIER, HOPELESS = 1e3, 1e10
+# A distance from a column's median, in units of the distance that holds most rows.
+OUTLIER = 1e3
 # Stronger powers would fling a new row far away for lying just outside the sample.
 LOWEST, HIGHEST = -3.0, 5.0
 NUDGE = 1e-3  # The step in λ over which the likelihood's slope and curvature are taken.
 MAX_STEPS = 30
-TAYLOR = tuple(1 / math.factorial(k) for k in range(12, 0, -1))
 
 
 @compiled()
@@ -159,13 +147,3 @@ def likelihood(
         sums += bent
         squares += bent * bent
     return power * jacobian - math.log(total(squares) / n - (total(sums) / n) ** 2) / 2
-
-
-@inner
-def expm1(x: Lanes) -> Lanes:
-    """Return eˣ − 1 = 2ᵏ(eʳ − 1) + 2ᵏ − 1, with k and r as in `logistic`."""
-    shifted = (2.0**52 + 1023) + x * (1 / LN_2)
-    r, series = x - (shifted - (2.0**52 + 1023)) * LN_2, 0.0
-    for coefficient in TAYLOR:
-        series = coefficient + r * series
-    return as_exponent(shifted) * (r * series) + (as_exponent(shifted) - 1)

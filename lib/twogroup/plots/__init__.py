@@ -1,6 +1,7 @@
 """Figures in the book's style. A method has one colour and one marker throughout."""
 
 import re
+import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,32 +23,7 @@ lazy from twogroup.studies.patuwo.figures import patuwo_panels
 #: The width of the text, on the site and in the PDF, in inches.
 WIDTH = 7.5
 
-# Mostly the Okabe–Ito colours, which colour-blind readers can tell apart.
-_LOOKS = {
-    "LDA": ("#0072B2", "o"),
-    "QDA": ("#009E73", "s"),
-    "Logit": ("#56B4E9", "v"),
-    "kNN": ("#CC79A7", "P"),
-    "MSD": ("#E69F00", "^"),
-    "OSD": ("#7A6330", "X"),
-    "NN": ("#D55E00", "D"),
-    "NN-1": ("#F6B26B", "o"),
-    "NN-2": ("#EE8A35", "s"),
-    "NN-3": ("#D55E00", "D"),
-    "NN-5": ("#96380A", "^"),
-    "NN-7": ("#4F1C06", "v"),
-    "Tuned NN": ("#96380A", "s"),
-    "Shrunk LDA": ("#0072B2", "^"),
-    "Shrunk QDA": ("#009E73", "v"),
-    "Power LDA": ("#0072B2", "P"),
-    "Power QDA": ("#009E73", "X"),
-    "Classical": ("#0072B2", "o"),
-    "Boosting": ("#8A8A2E", "v"),
-    "SVM": ("#6A51A3", "^"),
-    "Trees": ("#8A8A2E", "v"),
-    "Majority": ("#808080", "o"),
-    "Bayes": ("#000000", "*"),
-}
+_LOOKS = tomllib.loads(Path(__file__).with_name("looks.toml").read_text())
 #: The colour of each of the book's methods.
 COLORS = {method: color for method, (color, _) in _LOOKS.items()}
 #: The colours of groups 1 and 2.
