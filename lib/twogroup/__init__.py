@@ -1,13 +1,12 @@
 """Neural networks against the classical classifiers, on two groups."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 lazy from dataclasses import replace
 
 lazy import pandas as pd
 
-from .defaults import REPLICATIONS, SEED
+from .defaults import REPLICATIONS, SEED, Folder
 
 # Lazy, so that the command line and each worker load only what they use.
 lazy from .analysis.anova import anova
@@ -94,7 +93,7 @@ def run(
     *,
     methods: Mapping[str, Any] | None = None,
     metrics: Metrics = None,
-    cache: str | os.PathLike[str] | None = None,
+    cache: Folder | None = None,
     code_version: str | None = None,
     progress: bool | None = None,
 ) -> pd.DataFrame:

@@ -1,6 +1,9 @@
 """Settings and folders, which the command line reads without NumPy."""
 
+from os import PathLike
 from pathlib import Path
+
+type Folder = str | PathLike[str]
 
 # Those of the published run.
 REPLICATIONS = 1000

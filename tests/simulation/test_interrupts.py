@@ -41,7 +41,9 @@ def test_a_run_stops_every_time(study, interrupt_after):
 
 
 def test_an_empty_index_file_names_the_folder_to_delete(tmp_path):
-    script = "import twogroup as t; t.Population(*[t.Normal([0], [[1]])] * 2)"
+    script = (
+        "import twogroup as t; t.Population(*[t.Normal([0], [[1]])] * 2).sample(2, 0)"
+    )
     settings = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "text": True}
     subprocess.run([sys.executable, "-c", script], check=True, **settings)
     (index,) = tmp_path.rglob("*.nbi")

@@ -346,7 +346,9 @@ def test_the_key_follows_all_the_source_that_a_study_loads(package, monkeypatch)
 
 
 def test_an_edit_to_one_kernel_compiles_the_others_again(package):
-    script = "import twogroup as t; t.Population(*[t.Normal([0], [[1]])] * 2)"
+    script = (
+        "import twogroup as t; t.Population(*[t.Normal([0], [[1]])] * 2).sample(2, 0)"
+    )
     environment = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
     for compiled in 1, 2:
         command = [sys.executable, "-c", script]

@@ -154,7 +154,8 @@ def test_a_reading_has_all_the_replications_unless_it_sets_a_limit():
 
 
 def test_after_precomputing_nothing_is_left_to_run(fits, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(beyond, "STUDIES", ["today"])  # The others are dear.
+    only = {"today": beyond.STUDIES["today"]}  # The others are dear.
+    monkeypatch.setattr(beyond, "STUDIES", only)
     precompute(1, SEED, 1, tmp_path)
     assert re.search(r"studies: 0 of [\d,]+ fits\n", capsys.readouterr().out)
     fits.clear()

@@ -141,7 +141,8 @@ def _named(number: Numbering) -> Design:
     parts = [str(name).rpartition("#") for name in names.tolist()]
     cell, cells = pd.Index([cell for cell, _, _ in parts]).factorize()
     draw, draws = pd.Index([draw for _, _, draw in parts]).factorize()
-    order = sorted(range(len(draws)), key=lambda k: _naturally(draws[k]))
+    natural = [[(len(part), part) for part in text.split("-")] for text in draws]
+    order = sorted(range(len(draws)), key=natural.__getitem__)
     sample = number(SAMPLE)
     levels = pd.DataFrame([dict(parse_qsl(text)) for text in cells])
     draw = np.argsort(order)[draw]
@@ -155,7 +156,3 @@ def _design(cells: pd.DataFrame, cell: Indices, draws: pd.Index) -> Design:
     draw, names = draws.factorize(sort=True)
     sample = combine(cell, draw)
     return Design(cells, names, cell, draw, sample, sample)
-
-
-def _naturally(text: str) -> list[tuple[int, str]]:
-    return [(len(part), part) for part in text.split("-")]

@@ -75,9 +75,8 @@ class Answer:
 
     def plot(self) -> Figure:
         """Draw the learning curves, and each method's lead over the best one."""
-        figure, (left, right) = plt.subplots(
-            1, 2, figsize=(plots.WIDTH, 3.4), layout="constrained"
-        )
+        figure = plt.figure(figsize=(plots.WIDTH, 3.4), layout="constrained")
+        left, right = figure.subplots(1, 2)
         _draw(left, _scores(self.results, self._column))
         name = WORDS[self.metric]
         left.set(ylabel=f"{name[0].upper()}{name[1:]} (%)", title="On new rows")

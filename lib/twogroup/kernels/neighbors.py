@@ -56,10 +56,8 @@ def scan(queries: Floats, points: Floats, ballots: Floats, k: int) -> Floats:
                 )
         reach = nearest[k - 1]
         for q in range(size):
-            voters[q], reach[q] = (
-                k,
-                TIED * reach[q] + 1e-300,
-            )  # At 0 the bits differ too.
+            voters[q] = k
+            reach[q] = TIED * reach[q] + 1e-300  # At 0 the bits differ too.
             tied |= nearest[k, q] <= reach[q]
         if tied:
             for q in range(size):

@@ -39,10 +39,9 @@ def build(out: Path, settings: Settings) -> None:
     _sphinx("html", out, out / ".doctrees", settings)
     if settings.pdf:
         _sphinx("latex", out, out / "cache/latex-doctrees", settings)
-        for name in pdf.BOOK_PDF, pdf.ARTICLE_PDF:
-            if (out / "latex" / name).with_suffix(".tex").exists():
-                report(f"typesetting {name}")
-                shutil.copy(pdf.typeset(out / "latex" / name), out / "html")
+        for name in pdf.TITLES:
+            report(f"typesetting {name}")
+            shutil.copy(pdf.typeset(out / "latex" / name), out / "html")
     report(f"The book is at {out / 'html' / 'index.html'}")
 
 

@@ -32,13 +32,9 @@ NOTICE = (
 def show(explorer: Explorer, name: str) -> None:
     """Show an interactive figure on the site, and a still of it everywhere else.
 
-    Parameters
-    ----------
-    explorer : Explorer
-        A page may have one, since its options are kept in the page's address.
-    name : str
-        Lower-case letters, which no other figure of the book has. The cell must give
-        its image the class ``explorer-<name>``, by which the site finds it.
+    A page may have one, since its options are kept in the page's address. Its `name` is
+    of lower-case letters, and no other figure of the book has it. The cell must give
+    its image the class ``explorer-<name>``, by which the site finds it.
     """
     if not re.fullmatch("[a-z]+", name):
         raise ValueError(f"name must be lower-case letters, not {name!r}")
@@ -46,15 +42,12 @@ def show(explorer: Explorer, name: str) -> None:
     notes: dict[str, Any] = {"image/png": {"alt": alt, "width": 620}}
     if page._BUILDING:
         notes["download"] = file = f"{name}.js"
-        Path(file).write_text(f'explore("{name}", "{_packed(explorer)}");\n', "ascii")
+        text = json.dumps(explorer.to_dict(), separators=(",", ":"), allow_nan=False)
+        # Compressed here, since a site on disk has no server to do so.
+        packed = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+        Path(file).write_text(f'explore("{name}", "{packed}");\n', "ascii")
     still = base64.b64encode(explorer.still()).decode()
     display({"image/png": still, "text/plain": alt}, metadata=notes, raw=True)
-
-
-def _packed(explorer: Explorer) -> str:
-    """Compress the figure, since a site on disk has no server to do so."""
-    text = json.dumps(explorer.to_dict(), separators=(",", ":"), allow_nan=False)
-    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def add_scripts(

@@ -78,14 +78,10 @@ class Book:
         chapter = self.chapters.get(name)
         files = notebooks.notebook_titles(name, chapter) if chapter else {}
         if app.config.twogroup_settings.pdf:
-            files[pdf.BOOK_PDF] = "The book as a PDF"
-            if pdf.ARTICLE in self.chapters:
-                files[pdf.ARTICLE_PDF] = "The article as a PDF"
+            files |= pdf.TITLES
         files[ARCHIVE] = ARCHIVE
-        link = {"type": "link", "icon": "fas fa-file"}
-        links = [
-            link | {"url": context["pathto"](f, 1), "text": files[f]} for f in files
-        ]
+        link, url = {"type": "link", "icon": "fas fa-file"}, context["pathto"]
+        links = [link | {"url": url(f, 1), "text": text} for f, text in files.items()]
         menu = {"type": "group", "label": "downloads", "tooltip": "Downloads"}
         menu["icon"] = "fas fa-download"
         context["header_buttons"].append({**menu, "buttons": links})

@@ -94,12 +94,7 @@ def table(
 def check(condition: object, sentence: str) -> None:
     """Say so on the page if this run does not support a sentence of the prose.
 
-    Parameters
-    ----------
-    condition : bool
-        What must be true of the results. Nothing is shown if it is.
-    sentence : str
-        What the prose says.
+    `sentence` is what the prose says. Nothing is shown if its `condition` is true.
     """
     if not condition:
         _show(f"**This run does not support the text:** {sentence}", unsupported=True)
@@ -108,14 +103,9 @@ def check(condition: object, sentence: str) -> None:
 def download(frame: pd.DataFrame, name: str) -> None:
     """Offer a table as a CSV file at the top of the site, and show its link.
 
-    Outside the build the file is saved beside the cache, and its path is shown.
-
-    Parameters
-    ----------
-    frame : DataFrame
-        Its index is written only if it has a name.
-    name : str
-        A plain file name that ends in ``.csv``.
+    `name` is a plain file name that ends in ``.csv``. The index is written only if it
+    has a name. Outside the build the file is saved beside the cache, and its path is
+    shown.
     """
     if not re.fullmatch(r"\w[\w.-]*\.csv", name):
         raise ValueError(f"name must be a plain file name ending in .csv, not {name!r}")

@@ -2,11 +2,9 @@
 
 import re
 import shutil
-import subprocess
 from math import ceil
 from pathlib import Path
-from subprocess import PIPE, STDOUT
-from typing import Any
+from subprocess import PIPE, STDOUT, Popen, run
 
 from docutils import nodes
 from sphinx import addnodes
@@ -18,7 +16,7 @@ from sphinxcontrib.bibtex.nodes import raw_latex
 from . import report
 
 ARTICLE, BIBLIOGRAPHY = "book/article", "book/bibliography"
-BOOK_PDF, ARTICLE_PDF = "twogroup.pdf", "article.pdf"
+TITLES = {"twogroup.pdf": "The book as a PDF", "article.pdf": "The article as a PDF"}
 
 # A line of a table, and the space between its columns, in widths of a digit.
 LINE, PADDING = 100, 2.4
@@ -38,7 +36,7 @@ def require_tex() -> None:
     """Say what to install, if the PDF could not be typeset here."""
     missing = [program for program in PROGRAMS if not shutil.which(program)]
     if not missing:
-        found = subprocess.run(["kpsewhich", *FILES], capture_output=True).stdout
+        found = run(["kpsewhich", *FILES], capture_output=True).stdout
         missing = [file for file in FILES if file.encode() not in found]
     if missing:
         raise RuntimeError(f"the PDF needs {', '.join(missing)}. {REMEDY}")
@@ -130,27 +128,26 @@ def latex(command: str) -> nodes.raw:
 
 def withdraw(app: Sphinx) -> None:
     """Remove an earlier build's PDFs, which would show older results."""
-    for name in BOOK_PDF, ARTICLE_PDF:
+    for name in TITLES:
         Path(app.outdir, name).unlink(missing_ok=True)
 
 
 def typeset(pdf: Path) -> Path:
     """Run XeLaTeX on a PDF's source until the references settle, and give its path."""
-    folder = pdf.parent
     command = ["latexmk", "-g", "-pdfxe", "-halt-on-error"]
     command += ["-interaction=batchmode", pdf.with_suffix(".tex").name]
-    with subprocess.Popen(command, cwd=folder, stdout=PIPE, stderr=STDOUT) as latexmk:
+    with Popen(command, cwd=pdf.parent, stdout=PIPE, stderr=STDOUT) as latexmk:
         for line in latexmk.stdout or []:
-            if run := re.match(rb"Run number (\d+) of rule 'xelatex'", line):
-                report(f"XeLaTeX, pass {int(run[1])}")
+            if done := re.match(rb"Run number (\d+) of rule 'xelatex'", line):
+                report(f"XeLaTeX, pass {int(done[1])}")
     if latexmk.returncode:
         raise RuntimeError(f"XeLaTeX failed: see {pdf.with_suffix('.log')}")
     return pdf
 
 
-def add_document(app: Sphinx, env: Any) -> None:
+def add_document(app: Sphinx, env: object) -> None:
     """Ask for article.tex. Any earlier, and Jupyter Book would overrule the request."""
-    if app.builder.name == "latex" and ARTICLE in env.found_docs:
+    if app.builder.name == "latex":
         entry = (ARTICLE, "article.tex", "", app.config.author, "howto")
         app.config.latex_documents.append(entry)
         # Let it resolve references to the chapters that it is printed without.
@@ -171,8 +168,7 @@ def _arrange_article(app: Sphinx, paper: nodes.document) -> None:
         if re.match(f"%(?!{ARTICLE}(#|$))", link.get("refuri", "")):
             where = " of the book" * isinstance(link, addnodes.number_reference)
             link.parent.replace(link, [*link.children, nodes.Text(where)])
-    if references := _cited(app, paper):
-        body += [latex(r"\section*{References}\small"), references]
+    body += [latex(r"\section*{References}\small"), _cited(app, paper)]
 
 
 def _within(environment: str, *content: nodes.Node) -> list[nodes.Node]:
@@ -180,7 +176,7 @@ def _within(environment: str, *content: nodes.Node) -> list[nodes.Node]:
     return [opening, *content, closing]
 
 
-def _cited(app: Sphinx, paper: nodes.document) -> thebibliography | None:
+def _cited(app: Sphinx, paper: nodes.document) -> thebibliography:
     """Take from the book's bibliography the entries that the article links to."""
     links = " ".join(raw.rawsource for raw in paper.findall(raw_latex))
     cited = set(re.findall(rf"cite\.{BIBLIOGRAPHY}:([\w-]+)", links))
@@ -188,7 +184,7 @@ def _cited(app: Sphinx, paper: nodes.document) -> thebibliography | None:
     kept = [e for e in entries.findall(nodes.citation) if cited & set(e["ids"])]
     for entry in kept:
         del entry[2:]  # Resolved a second time, an entry repeats its text.
-    return thebibliography("", *kept) if kept else None
+    return thebibliography("", *kept)
 
 
 def setup(app: Sphinx) -> None:

@@ -90,10 +90,8 @@ def stray_means(build: Record, release: Record) -> pd.DataFrame:
     Bonferroni's bound makes the test simultaneous. It treats the two runs as
     independent, which errs towards agreement when they share a seed.
     """
-    ours, theirs = (
-        record.means.merge(record.tables[["study", "replications"]])
-        for record in (build, release)
-    )
+    ours = build.means.merge(build.tables[["study", "replications"]])
+    theirs = release.means.merge(release.tables[["study", "replications"]])
     both = ours.merge(theirs, on=KEY, how="outer", suffixes=("", "_release"))
     # A few replications can understate their own error; the release knows the spread.
     implied = both.se_release * np.sqrt(both.replications_release / both.replications)

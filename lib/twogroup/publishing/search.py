@@ -14,12 +14,7 @@ from docutils.utils.math import tex2unichar
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-SYMBOLS = (
-    tex2unichar.mathalpha
-    | tex2unichar.mathord
-    | tex2unichar.mathbin
-    | tex2unichar.mathrel
-)
+SYMBOLS = {**vars(tex2unichar)[f"math{k}"] for k in ("alpha", "ord", "bin", "rel")}
 # A part is found under its own title, and not under that of the part around it.
 PARTS = (nodes.section, addnodes.desc)
 CODE = (nodes.literal_block, nodes.doctest_block, nodes.raw)

@@ -25,7 +25,7 @@ from uuid import uuid4
 import joblib
 import numpy as np
 
-from twogroup.defaults import PACKAGE
+from twogroup.defaults import PACKAGE, Folder
 from .chunks import Block, Key
 from .procedures import FAILED
 
@@ -108,7 +108,7 @@ class _Digester(pickle.Pickler):
 class Cache:
     """A folder of finished blocks. It may be deleted at any time, or shared by runs."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: Folder) -> None:
         self.folder = Path(folder).expanduser()
         with _explained(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)

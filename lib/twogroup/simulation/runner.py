@@ -1,6 +1,5 @@
 """Running studies: find what the cache lacks, share it out, and tabulate it all."""
 
-import os
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from twogroup.checks import MAX_REPLICATIONS, check_settings
-from twogroup.defaults import PACKAGE
+from twogroup.defaults import PACKAGE, Folder
 from .cache import Cache
 from .chunks import BLOCK, ERROR, Chunk
 from .plan import Request, Series, plan
@@ -32,7 +31,7 @@ class FailedFitWarning(UserWarning):
 def run_all(
     requests: Sequence[Request],
     n_jobs: int | None,
-    cache: str | os.PathLike[str] | None,
+    cache: Folder | None,
     bar: Callable[..., tqdm] = BAR,
 ) -> list[dict[str, list[Series]]]:
     """Return each request's series, by method and then cell.
@@ -117,7 +116,7 @@ def _chunks(series: Iterable[Series], most: int = MAX_REPLICATIONS) -> Iterator[
 def results_of(
     requests: Sequence[Request],
     n_jobs: int | None = None,
-    cache: str | os.PathLike[str] | None = None,
+    cache: Folder | None = None,
     progress: bool | None = None,
 ) -> list[pd.DataFrame]:
     """Run the studies in one pass, and give the table of each."""

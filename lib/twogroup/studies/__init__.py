@@ -1,6 +1,5 @@
 """This book's studies by name: the papers', and the other ways to read them."""
 
-import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +7,7 @@ import pandas as pd
 
 from twogroup import run
 from twogroup.checks import check_choice
-from twogroup.defaults import REPLICATIONS, SEED
+from twogroup.defaults import REPLICATIONS, SEED, Folder
 from . import huarng, patuwo
 from .readings import Reading, checked_names, combined, joined
 lazy from .schedule import precompute
@@ -85,32 +84,23 @@ def multiverse(
     seed: int = SEED,
     n_jobs: int | None = None,
     *,
-    cache: str | os.PathLike[str] | None = None,
+    cache: Folder | None = None,
 ) -> pd.DataFrame:
     """Judge a study's claims under every combination of its `CHOICES`.
 
-    Parameters
-    ----------
-    study : {"huarng", "comparison"}
-    replications : int
-        At most 500 are run for "huarng", and 200 for "comparison".
-    seed, n_jobs, cache
-        As for `run`.
+    The `study` is "huarng", which gets at most 500 replications, or "comparison", which
+    gets at most 200. The other arguments are as for `run`. The table has a row per
+    combination, ours first, and these columns:
 
-    Returns
-    -------
-    DataFrame
-        A row per combination, ours first. The columns are:
-
-        - the choices; ``fair``, if none is a probe; and the ``probes`` as text;
-        - for each claim, say H2: the verdict ``H2``, with ``H2_estimate``, ``H2_low``
-          and ``H2_high`` as in `claims.verdicts`;
-        - the network's ``lead`` in points, averaged over the cells; its ``wins`` and
-          ``losses`` among them, as in `claims.standings`; and the same three in
-          training, such as ``train_wins``;
-        - for "huarng", the share of the studies of 5 that show each of
-          `claims.findings`, and ``all_findings`` for those that show all at once.
-          ``all_findings_2`` and the like allow F another factor than 1.25.
+    - the choices; ``fair``, if none is a probe; and the ``probes`` as text;
+    - for each claim, say H2: the verdict ``H2``, with ``H2_estimate``, ``H2_low`` and
+      ``H2_high`` as in `claims.verdicts`;
+    - the network's ``lead`` in points, averaged over the cells; its ``wins`` and
+      ``losses`` among them, as in `claims.standings`; and the same three in training,
+      such as ``train_wins``;
+    - for "huarng", the share of the studies of 5 that show each of `claims.findings`,
+      and ``all_findings`` for those that show all at once. ``all_findings_2`` and the
+      like allow F another factor than 1.25.
     """
     return multiverse_with_means(study, replications, seed, n_jobs, cache=cache)[0]
 
@@ -121,7 +111,7 @@ def multiverse_with_means(
     seed: int = SEED,
     n_jobs: int | None = None,
     *,
-    cache: str | os.PathLike[str] | None = None,
+    cache: Folder | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the table of `multiverse`, and the cell means behind it.
 
@@ -138,19 +128,16 @@ def crossed_networks(
     seed: int = SEED,
     n_jobs: int | None = None,
     *,
-    cache: str | os.PathLike[str] | None = None,
+    cache: Folder | None = None,
 ) -> pd.DataFrame:
     """Judge H5 and H7 for every combination of loss, decay, hidden nodes and arcs.
 
     `multiverse` changes these one at a time. Here all else is as in our reading, but
     for "lognormal", which takes both meanings. At most 300 replications are run.
 
-    Returns
-    -------
-    DataFrame
-        A row per combination, ours first: ``lognormal``; the `NeuralNetwork`'s
-        ``loss``, ``decay``, ``hidden`` and ``direct``; and the columns that
-        `multiverse` has for H5 and H7.
+    The table has a row per combination, ours first: ``lognormal``; the network's
+    ``loss``, ``decay``, ``hidden`` and ``direct``; and the columns that `multiverse`
+    has for H5 and H7.
     """
     settings = replications, seed, n_jobs, cache
     h5, h7 = (crossing.tables(*settings)[0] for crossing in huarng.NETWORK_CROSSINGS)

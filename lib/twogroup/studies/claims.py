@@ -45,20 +45,15 @@ def verdicts(
 ) -> pd.DataFrame:
     """Give a row, with its verdict, to each claim whose study is in `evidence`.
 
+    `evidence` has results tables by the names of their studies. Only the papers'
+    methods count. The ANOVA's `transform` is "arcsine", "none" or "logit". The last
+    needs `n_test` and `n_train`, if they are not the book's: it takes `n_train` for a
+    method whose test rates are its training rates.
+
     `estimate`, `low` and `high` are in the row's `unit`. For a claim about cells they
     describe the least favourable `cell`; for H2 they are the median and the central
     99% of F. A verdict is `close` if moving the estimates by their margin of error (for
     H2, by the standard deviation of F) would change it, so that another seed might.
-
-    Parameters
-    ----------
-    evidence : dict
-        Results tables by the names of their studies. Only the papers' methods count.
-    transform : {"arcsine", "none", "logit"}
-        Of the rates, for the ANOVA.
-    n_test, n_train : int, optional
-        The rows, which the logit transform needs, if not those of the book. It takes
-        `n_train` for a method whose test rates are its training rates.
     """
     if not (isinstance(evidence, Mapping) and evidence):
         raise refusal("evidence", "a dict of study names and tables", evidence)
@@ -121,19 +116,12 @@ def standings(
     """Say where a method wins, ties and loses against the best of the others.
 
     It wins a cell if the 99% interval of its lead is above zero, and loses if that is
-    below. The intervals cover all the table's cells at once, by Bonferroni's rule.
+    below. The intervals cover all the table's cells at once, by Bonferroni's rule. The
+    arguments are as for `leads`.
 
-    Parameters
-    ----------
-    results, cell, of, rate, best
-        As for `leads`.
-
-    Returns
-    -------
-    DataFrame
-        Indexed by `cell`, with the ``lead`` in points, its interval from ``low`` to
-        ``high``, the best ``rival``, and the ``outcome``: "win", "tie" or "loss",
-        and missing where there is no interval.
+    The table is indexed by `cell`. It has the ``lead`` in points, its interval from
+    ``low`` to ``high``, the best ``rival``, and the ``outcome``: "win", "tie" or
+    "loss", and missing where there is no interval.
     """
     rates = _merits(results, cell := as_list(cell), of, rate, best)
     if not (rivals := [name for name in rates.test if name != of]):

@@ -50,14 +50,9 @@ def specification_curve(
 ) -> Figure:
     """Plot outcomes over combinations of choices, with the choices marked beneath.
 
-    Parameters
-    ----------
-    table : DataFrame
-        A row per combination, as from `studies.multiverse`. The first is picked out.
-    outcomes : dict
-        An axis label for each column to plot. The rows are sorted by the first.
-    choices : list of str
-        The columns to mark.
+    `table` has a row per combination, as from `studies.multiverse`, and the first is
+    picked out. `outcomes` gives an axis label for each column to plot, and the rows are
+    sorted by the first of those. `choices` lists the columns to mark.
     """
     options = [(choice, o) for choice in choices for o in table[choice].unique()]
     heights = [1.5] * len(outcomes) + [0.15 * len(options)]
@@ -73,9 +68,8 @@ def specification_curve(
         ax.set_ylabel(label)
     for row, (choice, option) in enumerate(options):
         color = GROUP_COLORS[list(choices).index(choice) % 2]
-        marks.vlines(
-            place[table[choice] == option], row - 0.4, row + 0.4, color, lw=0.7
-        )
+        taken = place[table[choice] == option]
+        marks.vlines(taken, row - 0.4, row + 0.4, color, lw=0.7)
     marks.set_yticks(range(len(options)), [as_written(f"{c}: {o}") for c, o in options])
     marks.tick_params(axis="y", length=0, labelsize=8)
     marks.set(xlabel="Combinations, in order", ylim=(len(options) - 0.4, -0.6))

@@ -29,16 +29,9 @@ TITLES = {
 def standings(evidence: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Give the network's lead and outcome in each setting, named in plain words.
 
-    Parameters
-    ----------
-    evidence : dict
-        The results of "comparison" and "huarng", as from `studies.evidence`.
-
-    Returns
-    -------
-    DataFrame
-        Indexed by ``study``, ``groups`` and ``setting``, with the ``lead`` and
-        ``outcome`` of `claims.standings`, and ``train_lead`` and ``train_outcome``.
+    `evidence` has the results of "comparison" and "huarng", as from `studies.evidence`.
+    The table is indexed by ``study``, ``groups`` and ``setting``. It has the ``lead``
+    and ``outcome`` of `claims.standings`, and ``train_lead`` and ``train_outcome``.
     """
     parts = {}
     for name in TITLES:
@@ -54,9 +47,8 @@ def standings(evidence: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def figure(table: pd.DataFrame) -> Figure:
     """Plot the leads of `standings`, with a row for each setting."""
-    figure, axes = plt.subplots(
-        1, 2, figsize=(plots.WIDTH, 4.9), sharex=True, layout="constrained"
-    )
+    figure = plt.figure(figsize=(plots.WIDTH, 4.9), layout="constrained")
+    axes = figure.subplots(1, 2, sharex=True)
     style = plots.look("NN") | {"ls": "", "mew": 1}
     hollow = style | {"mfc": "white"}
     for ax, (name, title) in zip(axes, TITLES.items(), strict=True):
@@ -76,10 +68,8 @@ def figure(table: pd.DataFrame) -> Figure:
         ax.tick_params(axis="y", length=0)
         ax.set_yticks(y, own.index.get_level_values("setting"))
         ax.set(title=title, xlabel="← worse    better →", ylim=(y[-1] + 0.7, -1.3))
-    figure.supxlabel(
-        "The network against the best classical method (percentage points)",
-        size="medium",
-    )
+    measure = "The network against the best classical method (percentage points)"
+    figure.supxlabel(measure, size="medium")
     plots.legend(figure)
     return figure
 

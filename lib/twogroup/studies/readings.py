@@ -82,9 +82,7 @@ class Reading:
                     f"{self.name!r} cannot apply: {label} is no {needed.__name__}."
                 )
             methods[label] = Procedure(methods[label], scoring)
-        population: Any = (
-            study.population if self.population is None else self.population
-        )
+        population: Any = self.population or study.population
         if self.sampling:
             population = partial(population, **self.sampling)
         return replace(study, methods=methods, population=population)

@@ -1,6 +1,5 @@
 """A reader's own question, put to a paper's claims."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from twogroup import Study, run, studies
-from twogroup.defaults import RECORD, REPLICATIONS, SEED
+from twogroup.defaults import RECORD, REPLICATIONS, SEED, Folder
 from twogroup.sources.base import Source
 from . import claims
 
@@ -23,7 +22,7 @@ def judge(
     n_train: int | Sequence[int] | None = None,
     n_test: int | None = None,
     methods: Mapping[str, Any] | None = None,
-    cache: str | os.PathLike[str] | None = None,
+    cache: Folder | None = None,
     code_version: str | None = None,
     **choices: Any,
 ) -> pd.DataFrame:

@@ -45,9 +45,8 @@ class EachStart(SignedScores):
     def by_start(self) -> Flags:
         """Flags of shape (trials, starts, rows)."""
         pairs = zip(self.models, self.trials, strict=True)
-        return np.array(
-            [(m.start_scores(trial.X) > 0) == trial.t for m, trial in pairs]
-        )
+        scores = [model.start_scores(trial.X) for model, trial in pairs]
+        return (np.array(scores) > 0) == self.t[:, None]
 
     def kept(self, starts: int, on_test: bool) -> Flags:
         """Take the best of the first `starts`, by training loss or on the test rows."""

@@ -52,9 +52,8 @@ def map_cells(
     """
     real = results["real"].assign(kind="Real data", problem="real data")
     by = ["kind", "problem", "n"]
-    return pd.concat(
-        [leads(results["problems"], by, measure), leads(real, by, measure, unit="data")]
-    )
+    simulated = leads(results["problems"], by, measure)
+    return pd.concat([simulated, leads(real, by, measure, unit="data")])
 
 
 @dataclass(frozen=True, kw_only=True)

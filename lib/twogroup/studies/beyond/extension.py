@@ -1,6 +1,5 @@
 """How one of our own studies is run, look by look, and how a lead is called."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +13,7 @@ from twogroup import BayesRule, Study, paired_differences
 from twogroup.analysis.columns import Names, as_list, better_end, require_columns
 from twogroup.checks import check_settings
 from twogroup.comparing import CONTESTANTS, METRICS
-from twogroup.defaults import REPLICATIONS, SEED
+from twogroup.defaults import REPLICATIONS, SEED, Folder
 from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import resolve
 from twogroup.simulation.plan import Request
@@ -117,7 +116,7 @@ class Extension:
         seed: int = SEED,
         n_jobs: int | None = None,
         *,
-        cache: str | os.PathLike[str] | None = None,
+        cache: Folder | None = None,
         rivals: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
         """Return the results, with at most `replications` in a cell.

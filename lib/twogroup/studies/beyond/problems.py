@@ -74,9 +74,8 @@ def _interactions(X: Floats) -> Floats:
 def _friedman(X: Floats) -> Floats:
     """The chance that Friedman's noisy response is above its mean of 14.4."""
     a, b, c, d, e = X.T[:5]
-    return ndtr(
-        10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e - 14.4
-    )
+    response = 10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e
+    return ndtr(response - 14.4)
 
 
 def _outside_sphere(X: Floats) -> Flags:

@@ -101,11 +101,8 @@ CLAIMS = [
 def published_size(results: pd.DataFrame, transform: str = "arcsine") -> pd.DataFrame:
     """Cut a run of Huarng's design into studies of 5, and analyse each as theirs was.
 
-    Returns
-    -------
-    DataFrame
-        A row per study: the methods' ``F``, its ``p``, and Duncan's ``groups`` from
-        best to worst, as in "A | B C". A study with a failed fit is left out.
+    The table has a row per study: the methods' ``F``, its ``p``, and Duncan's
+    ``groups`` from best to worst, as in "A | B C". One with a failed fit is left out.
     """
     studies = small_studies(_arranged(results, transform), PUBLISHED_SIZE)
     groups = np.array([*map(studies.groups, studies.scores[0])], object)
@@ -120,19 +117,16 @@ def findings(
 ) -> pd.DataFrame:
     """Say which of Huarng's findings each study of 5 shows, in its own cell means.
 
-    Returns
-    -------
-    DataFrame
-        A row per study, as for `published_size`, and a column of flags per finding:
+    The table has the rows of `published_size`, and a column of flags per finding:
 
-        - ``F``: it is within a `factor` of the published one;
-        - ``grouping``: Duncan's is the published one;
-        - ``LDA wins``: it is above the network in a normal cell with LAMBDA = 1, or if
-          `strict` in both;
-        - ``wide margin``: the network leads by 3 points in the other normal cells;
-        - ``lognormal wins``: it leads in all six lognormal cells;
-        - ``widening``: with MEAN = 0.5 its lead is greater at LAMBDA = 4 than at 1, in
-          both distributions.
+    - ``F``: it is within a `factor` of the published one;
+    - ``grouping``: Duncan's is the published one;
+    - ``LDA wins``: it is above the network in a normal cell with LAMBDA = 1, or if
+      `strict` in both;
+    - ``wide margin``: the network leads by 3 points in the other normal cells;
+    - ``lognormal wins``: it leads in all six lognormal cells;
+    - ``widening``: with MEAN = 0.5 its lead is greater at LAMBDA = 4 than at 1, in both
+      distributions.
     """
     rates = _arranged(results, transform)
     return small_studies(rates, PUBLISHED_SIZE).table(**_seen(rates, factor, strict))

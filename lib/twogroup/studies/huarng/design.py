@@ -89,6 +89,7 @@ _probe = partial(change, "Probe", probe=True)
 _networks = dict(TRAININGS)
 _starts = {1: _networks.pop("1 start"), 20: _networks.pop("20 starts")}
 _best_of_5 = change("Optimiser", "Back-propagation, best of 5", network=BACKPROP)
+_lp = partial(change, "LPs")
 _exp_normal = change("Lognormal", "exp(normal)", sampling={"log_scale": True})
 
 CHOICES: Choices = {
@@ -104,12 +105,8 @@ CHOICES: Choices = {
     },
     "osd": {
         "normalised": None,
-        "bounded": change(
-            "LPs", "Bounded OSD", methods={"OSD": tg.OptimizedSumOfDistances(bound=1)}
-        ),
-        "msd": change(
-            "LPs", "MSD as OSD", methods={"OSD": tg.MinimumSumOfDeviations()}
-        ),
+        "bounded": _lp("Bounded OSD", methods={"OSD": tg.OptimizedSumOfDistances(1)}),
+        "msd": _lp("MSD as OSD", methods={"OSD": tg.MinimumSumOfDeviations()}),
         "logit": _probe("Logit as OSD", methods={"OSD": tg.LogitDiscriminant()}),
     },
     "network": {

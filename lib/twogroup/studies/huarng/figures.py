@@ -21,14 +21,9 @@ def huarng_panels(
 ) -> Figure:
     """Plot test means against LAMBDA: a row per distribution, and a column per MEAN.
 
-    Parameters
-    ----------
-    results : DataFrame
-        Of a study with the factors ``distribution``, ``shift`` and ``dispersion``.
-    bayes : Series, optional
-        From `tables.bayes_rates`, by those three. It is drawn only for the hit rate.
-    metric : str
-        What follows ``test_`` in the column to plot.
+    The `results` have the factors ``distribution``, ``shift`` and ``dispersion``, and
+    the column drawn is ``test_<metric>``. `bayes` comes from `tables.bayes_rates` by
+    those three, and is drawn only for the hit rate.
     """
     response = f"test_{metric}"
     by = ["distribution", "shift", "dispersion", "method"]
@@ -80,10 +75,7 @@ SPREAD = "H2_estimate", "H2_low", "H2_high"
 def referee(crossed: pd.DataFrame, means: pd.DataFrame) -> Explorer:
     """Show F, the verdicts and the paper's four figures, under any of its choices.
 
-    Parameters
-    ----------
-    crossed, means : DataFrame
-        From `studies.multiverse_with_means`, for "huarng".
+    The two tables come from `studies.multiverse_with_means`, for "huarng".
     """
     shown = [*huarng.CHOICES, *(claim.id for claim in JUDGED), "all_findings", *SPREAD]
     kind = np.where(crossed["fair"], "A fair reading.", "Departs from the paper.")

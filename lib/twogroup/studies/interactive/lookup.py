@@ -21,13 +21,10 @@ ONE_NAME = {"distribution": "problem"}
 def settings(evidence: Mapping[str, pd.DataFrame]) -> Explorer:
     """Show each method's mean and its `claims.standings` in any cell.
 
-    Parameters
-    ----------
-    evidence : dict
-        Results tables by the names of their studies, "huarng" among them. The columns
-        before ``method`` are the factors. A table with the column ``setting`` holds
-        cells of other studies, and is looked up by their factors. The Bayes rule is
-        left out, since it knows the population.
+    `evidence` has results tables by the names of their studies, "huarng" among them.
+    The columns before ``method`` are the factors. A table with the column ``setting``
+    holds cells of other studies, and is looked up by their factors. The Bayes rule is
+    left out, since it knows the population.
     """
     tables = []
     factors: dict[str, None] = {}

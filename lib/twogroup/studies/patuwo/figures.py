@@ -27,14 +27,9 @@ def patuwo_panels(
 ) -> Figure:
     """Plot means against n: a column per problem, training above and test below.
 
-    Parameters
-    ----------
-    results : DataFrame
-        Of a study with the factors ``problem`` and ``n``.
-    bayes : mapping, optional
-        Each problem's Bayes rate. It bounds only the hit rate, and is drawn only there.
-    metric : str
-        What follows ``train_`` and ``test_`` in the columns to plot.
+    The `results` have the factors ``problem`` and ``n``, and the columns drawn are
+    ``train_<metric>`` and ``test_<metric>``. `bayes` gives each problem's Bayes rate.
+    It bounds only the hit rate, and is drawn only there.
     """
     responses = [f"train_{metric}", f"test_{metric}"]
     means = [summarise(results, ["problem", "n", "method"], r) for r in responses]
@@ -144,10 +139,7 @@ def trace(score: Callable[[Floats], Floats], frame: Floats) -> dict[str, list]:
 def overfitting(fitted: pd.DataFrame, points: pd.DataFrame) -> Explorer:
     """Show a fit's boundary over the Bayes boundary, with its sample and its rates.
 
-    Parameters
-    ----------
-    fitted, points : DataFrame
-        From `fits`.
+    The two tables come from `fits`.
     """
     own = fitted[fitted["method"] != "Bayes"].assign(n_test=COMPARISON.n_test)
     bayes = fitted[fitted["method"] == "Bayes"].drop(columns="method")
