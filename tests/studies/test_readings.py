@@ -157,7 +157,8 @@ def test_after_precomputing_nothing_is_left_to_run(fits, tmp_path, capsys, monke
     only = {"today": beyond.STUDIES["today"]}  # The others are dear.
     monkeypatch.setattr(beyond, "STUDIES", only)
     precompute(1, SEED, 1, tmp_path)
-    assert re.search(r"studies: 0 of [\d,]+ fits\n", capsys.readouterr().out)
+    said = capsys.readouterr()
+    assert re.search(r"studies: ([\d,]+) of \1 fits\n", said.out) and not said.err
     fits.clear()
     evidence(OURS, 1, n_jobs=1, cache=tmp_path)
     for change in READINGS:

@@ -134,7 +134,7 @@ class OptimizedSumOfDistances(ProgrammingRule):
 
     def solve(self, A: Floats, t: Flags) -> Optimum:
         n_2 = int(np.count_nonzero(t))
-        costs = np.array([1 / (len(t) - n_2), 1 / n_2]).take(t)
+        costs = np.where(t, 1 / n_2, 1 / (len(t) - n_2))
         gap = A.dot(costs)  # θ·gap = (z̄₂ − z̄₁)·w = right-side − wrong-side distances.
         if gap.dot(gap) < NOTHING**2:
             raise DegenerateSampleError(

@@ -38,11 +38,8 @@ def quote(**strings: object) -> None:
         return
     for name, value in strings.items():
         text = _NEGATIVE_ZERO.sub("", str(value))
-        display(
-            {f"{_GLUE}text/plain": repr(text)},
-            metadata={"scrapbook": {"name": name, "mime_prefix": _GLUE}},
-            raw=True,
-        )
+        notes = {"scrapbook": {"name": name, "mime_prefix": _GLUE}}
+        display({f"{_GLUE}text/plain": repr(text)}, metadata=notes, raw=True)
 
 
 def table(

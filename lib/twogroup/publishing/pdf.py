@@ -47,9 +47,8 @@ def lay_out(app: Sphinx, book: nodes.document, name: str) -> None:
     if app.builder.name != "latex":
         return
     for code in list(book.findall(nodes.container)):
-        if "cell_input" in code["classes"] and (
-            name == ARTICLE or "tag_hide-input" in code.parent["classes"]
-        ):
+        hidden = name == ARTICLE or "tag_hide-input" in code.parent["classes"]
+        if hidden and "cell_input" in code["classes"]:
             code.parent.remove(code)
     for table in list(book.findall(nodes.table)):
         _size_columns(table)

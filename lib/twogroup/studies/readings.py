@@ -91,9 +91,8 @@ class Reading:
         """Report the training columns as test columns, for `scored_on_training`."""
         rescored = results["method"].isin(self.scored_on_training)
         tests = results.columns[results.columns.str.startswith("test_")]
-        return results.assign(
-            **{c: results[c].mask(rescored, results[f"train_{c[5:]}"]) for c in tests}
-        )
+        new = {c: results[c].mask(rescored, results[f"train_{c[5:]}"]) for c in tests}
+        return results.assign(**new)
 
 
 def combined(study: str, choices: Choices, chosen: Mapping[str, Any]) -> Reading:

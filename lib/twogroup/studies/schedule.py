@@ -26,9 +26,15 @@ def precompute(replications: int, seed: int, n_jobs: int, cache: Path) -> None:
     for fit in huarng.BEST_FITS.values():
         study = reading("huarng", **fit).apply(huarng.HUARNG)
         requests.append(Request(study, replications, seed + 1))
-    bar = partial(tqdm, desc="studies", file=sys.stdout)
-    log = partial(bar, bar_format="{desc}: {n:,} of {total:,} fits\n", mininterval=10)
-    run_all(requests, n_jobs, cache, bar if sys.stdout.isatty() else log)
+    bar, log = partial(tqdm, desc="studies"), partial(_Log, mininterval=10)
+    run_all(requests, n_jobs, cache, bar if sys.stderr.isatty() else log)
     for name in beyond.STUDIES:
         print(f"studies: {name}", flush=True)
         beyond.evidence(replications, seed, n_jobs, cache=cache, studies=[name])
+
+
+class _Log(tqdm):
+    """Progress as a line now and then, where no terminal can show a bar."""
+
+    def display(self, *_: object, **__: object) -> None:
+        print(f"studies: {self.n:,} of {self.total:,} fits", flush=True)

@@ -19,6 +19,7 @@ SHADES = LinearSegmentedColormap.from_list("lead", ["#0072B2", "white", "#D55E00
 MARKS = {"win": "{:+z.1f}", "loss": "{:+z.1f}", "tie": "tie", "undecided": "{:+z.1f} ?"}
 UNDECIDED: Any = {"hatch": "///", "hatchcolor": "#00000030", "fill": False, "lw": 0}
 # For a reader who has only the figure.
+TITLE = "The network's lead in percentage points. A tie's whole interval is within ±1."
 GLOSSES = {
     "twonorm": "like spread (twonorm)",
     "ringnorm": "unlike spread (ringnorm)",
@@ -66,10 +67,7 @@ def draw_map(cells: pd.DataFrame) -> Figure:
         Patch(color=SHADES(0.2), label="Tuned classical rule ahead"),
         Patch(**UNDECIDED, label="? Undecided"),
     ]
-    title = (
-        "The network's lead in percentage points. A tie's whole interval is within ±1."
-    )
     figure.legend(
-        handles=keys, title=title, loc="lower center", ncols=3, borderaxespad=0
+        handles=keys, title=TITLE, loc="lower center", ncols=3, borderaxespad=0
     )
     return figure
