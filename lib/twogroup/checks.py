@@ -33,7 +33,8 @@ def check_share(name: str, value: object, *others: str | None) -> None:
 
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     """Refuse anything but one of `choices`."""
-    if not (isinstance(value, Hashable) and value in set(choices)):
+    plain = isinstance(value, Hashable) and not isinstance(value, tuple)
+    if not (plain and value in set(choices)):
         raise refusal(name, f"one of {', '.join(map(repr, choices))}", value)
 
 

@@ -200,7 +200,7 @@ def test_nullable_labels_come_back_as_they_were_given(make, sample, label, pair)
 
 def test_unusable_samples_are_refused_and_leave_no_rule(make, sample, label):
     X, y, _ = sample()
-    words = np.where(y, "yes", "no")
+    words, tuned = np.where(y, "yes", "no"), label in ("Classical", "Tuned NN")
     for rows, labels, cause in [
         (with_value(X, np.nan), y, "NaN"),
         (with_value(X, np.inf), y, "infinity"),
@@ -218,7 +218,7 @@ def test_unusable_samples_are_refused_and_leave_no_rule(make, sample, label):
         (X, pd.Series(with_value(words, None), dtype="string"), "missing"),
         (0 * X + 0.1, y, "constant"),
         ((X > 2) * 1.7e308, y, "overflows"),
-        (np.eye(2, 5001), [0, 1], "5,001 columns; the limit is"),
+        (np.eye(2, 5001), [0, 1], "limit is 1,000" if tuned else "limit is 5,000"),
     ]:
         model = make(label).fit(X, y)
         with pytest.raises(ValueError, match=cause):

@@ -52,6 +52,8 @@ def test_plain_jupyter_book_follows_the_library_and_undoes_a_preview(tmp_path):
     printed = book.build(replications=3, seed=37, repository="https://github.com/a/b")
     assert "precomputed (3, 37, 2," in printed
     assert "111" in book.text("one")
+    # A preview's running times are kept apart from the full book's.
+    assert [path.name for path in book.out.glob("cache/seconds-*")] == ["seconds-3"]
     for page in (book.out / "html").rglob("*.html"):
         html = page.read_text()
         assert "Preview: 3 of 1,000" in html or 'http-equiv="Refresh"' in html

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections import OrderedDict
 from dataclasses import replace
 from functools import cache, partial, wraps
 from pathlib import Path
@@ -15,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from numpy.random import RandomState
 from pandas.testing import assert_frame_equal
 from scipy import special, stats
 from sklearn.exceptions import ConvergenceWarning
@@ -143,6 +145,17 @@ def test_equal_values_have_one_key_and_others_do_not():
     assert identify({1, 9}) == identify({9, 1})  # These iterate in different orders.
     unlike = [{1, 9}, [1, 9], (1, 9), np.eye, ["numpy", "eye"], "copy", b"copy", 1, 1.0]
     assert len({identify(value).key for value in unlike}) == len(unlike)
+
+
+def test_a_subclass_of_a_container_is_keyed_by_all_that_it_holds():
+    class Columns(frozenset):
+        pass
+
+    near, far = Columns({0}), Columns({0})
+    near.shift, far.shift = 0, 9
+    assert identify(near, "1").key != identify(far, "1").key
+    first, second = (OrderedDict(_random_state=RandomState(k)) for k in (0, 1))
+    assert identify(first).key != identify(second).key
 
 
 def test_a_key_is_the_same_in_another_process():

@@ -195,6 +195,13 @@ def test_a_verdict_near_its_threshold_is_close(lead, close):
     assert judged("H5", made_up("huarng", lambda r: lead * network(r))).close == close
 
 
+def test_a_lead_is_found_for_a_label_that_is_a_number():
+    results = made_up("huarng", lambda rows: 4 * network(rows))
+    results["method"] = np.where(network(results), 9, results.method.factorize()[0])
+    found = claims.leads(results, list(STUDIES["huarng"].factors), of=9)
+    assert [lead.mean() for _, lead in found] == pytest.approx([4] * 12, abs=0.5)
+
+
 def test_a_sixth_method_is_nobodys_rival():
     def points(rows):
         return 4 * network(rows) + 9 * (rows.method == "Mine")

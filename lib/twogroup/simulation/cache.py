@@ -80,9 +80,9 @@ class _Digester(pickle.Pickler):
         match obj:
             case str() if type(obj) is str:
                 return sys.intern(obj)  # A pickle would tell copies apart.
-            case set() | frozenset():
+            case set() | frozenset() if type(obj) in (set, frozenset):
                 return type(obj), sorted(obj, key=repr)
-            case {"_random_state": np.random.RandomState()}:
+            case {"_random_state": np.random.RandomState()} if type(obj) is dict:
                 return {**obj, "_random_state": None}  # SciPy copies the global one.
             case MethodType():
                 return [obj.__self__, obj.__func__]

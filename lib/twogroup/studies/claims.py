@@ -149,7 +149,7 @@ def _merits(
 ) -> Rates:
     """Arrange a column as if it were the test rate, so that higher is better."""
     require_columns(results, ["method", column, *cell])
-    check_choice("of", of, [*map(str, results["method"].unique())])
+    check_choice("of", of, results["method"].unique().tolist())
     check_choice("best", best := best or better_end(column), ("max", "min"))
     merit = results[column] if best == "max" else -results[column]
     merits = results.assign(train_rate=np.nan, test_rate=merit)

@@ -61,10 +61,10 @@ def bayes_rates(study: Study, by: Names) -> pd.Series:
     require_columns(levels, by)
     number = Numbering(levels)
     # Cells that differ only in size share a population, and integrating is slow.
-    sources: dict = {id(cell.population): cell.population for cell in cells}
-    known = {k: s.bayes_rate()[0] for k, s in sources.items() if hasattr(s, "priors")}
-    rates = pd.Series([known.get(id(cell.population), np.nan) for cell in cells])
-    rates = rates.groupby(number(*by))
+    sources: list = [cell.population for cell in cells]
+    distinct = {id(s): s for s in sources if hasattr(s, "bayes_rate")}
+    known = {k: source.bayes_rate().rate for k, source in distinct.items()}
+    rates = pd.Series([known.get(id(s), np.nan) for s in sources]).groupby(number(*by))
     if (rates.max() - rates.min() > 1e-12).any():
         raise ValueError(f"{by} do not determine the Bayes rate: add other factors.")
     return pd.Series(rates.first().to_numpy(), number.levels(*by), name="Bayes")

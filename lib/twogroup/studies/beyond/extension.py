@@ -11,14 +11,13 @@ import pandas as pd
 
 from twogroup import BayesRule, Study, paired_differences
 from twogroup.analysis.columns import Names, as_list, better_end, require_columns
-from twogroup.checks import check_settings
+from twogroup.checks import check_choice, check_settings
 from twogroup.comparing import CONTESTANTS, METRICS
 from twogroup.defaults import REPLICATIONS, SEED, Folder
 from twogroup.simulation.cache import Cache
 from twogroup.simulation.metrics import resolve
 from twogroup.simulation.plan import Request
 from twogroup.simulation.runner import results_of
-from twogroup.studies.readings import checked_names
 
 CLASSICAL, NETWORK = RIVALS = "Classical", "Tuned NN"
 SIMULATED = CONTESTANTS | {"Bayes": BayesRule()}
@@ -60,7 +59,8 @@ def leads(
     """
     by, subject = as_list(by), {}
     require_columns(results, ["method", measure])
-    checked_names("of and over", [of, over], dict.fromkeys(results["method"].unique()))
+    for name, method in ("of", of), ("over", over):
+        check_choice(name, method, results["method"].unique().tolist())
     rows = results[results["method"].isin([of, over])]
     if unit:
         each = paired_differences(rows, [*by, unit], over, measure)["mean"]
@@ -98,7 +98,7 @@ class Extension:
         What it is made of.
     looks : list of int, or callable
         The replications at each look, or a function of a cell's levels that gives
-        them. A cell with no look is left out.
+        them. A cell with no look is left out, and may be one that cannot be run.
     label : callable
         Turns a cell's levels into the first columns of its rows.
     inputs : object
