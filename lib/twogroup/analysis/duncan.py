@@ -10,7 +10,7 @@ from scipy import optimize, special
 
 from twogroup.arrays import Flags
 from .anova import arrange, stratum
-from .columns import Names, as_list
+from .columns import Names, as_list, require_columns
 from .design import SAMPLE
 
 MAX_MEANS = len(ascii_letters)
@@ -62,9 +62,11 @@ def duncan(
     """
     if compare not in as_list(factors):
         raise ValueError(f"compare={compare!r} must be one of the factors {factors}.")
+    require_columns(data, [compare])
+    _check_means(data[compare].nunique())
     layout = arrange(data, response, factors, subject, within)
     levels = layout.between | layout.within
-    _check_means(len(levels.get(compare, [None])))
+    _check_means(len(levels.get(compare, [None])))  # One may have had no response.
 
     cell_means, variances = layout.cell_means(layout.block_means(layout.responses))
     cells = pd.MultiIndex.from_product(list(levels.values()), names=list(levels))

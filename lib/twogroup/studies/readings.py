@@ -82,7 +82,8 @@ class Reading:
                     f"{self.name!r} cannot apply: {label} is no {needed.__name__}."
                 )
             methods[label] = Procedure(methods[label], scoring)
-        population: Any = self.population or study.population
+        given = self.population
+        population: Any = study.population if given is None else given
         if self.sampling:
             population = partial(population, **self.sampling)
         return replace(study, methods=methods, population=population)

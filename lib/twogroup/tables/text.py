@@ -67,9 +67,8 @@ def text_columns(
 
 def is_numeric(column: list[str]) -> bool:
     """Tell whether all that stands under a heading reads as numbers."""
-    return all(
-        NUMBER.fullmatch(re.sub(r"\*\*|failed]$", "", text)) for text in column[1:]
-    )
+    plain = (re.sub(r"\*\*|failed]$", "", text) for text in column[1:])
+    return all(map(NUMBER.fullmatch, plain))
 
 
 def significant(value: float, digits: int = 4) -> str:

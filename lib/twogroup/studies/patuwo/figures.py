@@ -72,10 +72,8 @@ def fits(samples: int = 3, seed: int = SEED) -> tuple[pd.DataFrame, pd.DataFrame
     for cell in COMPARISON.cells():
         for number, trial in enumerate(draw(cell, seed, range(1, samples + 1)), 1):
             levels, (X, t) = cell.levels | {"replication": number}, trial.train
-            group = np.take(GROUPS, t.astype(int))
-            points.append(
-                pd.DataFrame(levels | {"x": X[:, 0], "y": X[:, 1], "group": group})
-            )
+            rows = pd.DataFrame(levels | {"x": X[:, 0], "y": X[:, 1]})
+            points.append(rows.assign(group=np.take(GROUPS, t.astype(int))))
             for settings, model in _models(trial):
                 model.fit(X, t)
                 right = (model.decision_function(trial.X) > 0) == trial.t
