@@ -30,8 +30,6 @@ COLORS = {method: color for method, (color, _) in _LOOKS.items()}
 GROUP_COLORS = ("#6B6B6B", "#7B5CC4")
 #: The markers of groups 1 and 2.
 GROUP_MARKERS = ("o", "^")
-#: The axis label of each hit rate.
-RATE_LABELS = {"train_rate": "Training rate (%)", "test_rate": "Test rate (%)"}
 # For other methods: purple, then Tol's muted colours. There is one marker more than
 # there are colours, so that no pair recurs before all have been used.
 _OTHER_COLORS = [
@@ -232,12 +230,15 @@ def legend(figure: Figure, columns: int = 8) -> None:
 def axis_label(response: str) -> str:
     """Name a column of results, such as ``test_rate``, for an axis."""
     name = re.sub("^train_", "training_", response).replace("_", " ")
-    return as_written(name[:1].upper() + name[1:]) + (
-        " (%)" if is_rate(response) else ""
-    )
+    unit = " (%)" if is_rate(response) else ""
+    return as_written(name[:1].upper() + name[1:]) + unit
 
 
 def as_written(text: object) -> str:
     """Escape a label, of which Matplotlib would read $ as maths, or hide a first _."""
     label = str(text).replace("$", r"\$")
     return f"\N{ZERO WIDTH SPACE}{label}" if label.startswith("_") else label
+
+
+#: The axis label of each hit rate.
+RATE_LABELS = {rate: axis_label(rate) for rate in ("train_rate", "test_rate")}

@@ -59,15 +59,16 @@ def plan(request: Request, cached: bool) -> dict[str, list[Series]]:
         raise ValueError(
             f"The table would pass the limit of {MAX_RESULTS:,} rows times metrics."
         )
-    for name in set(request.columns) & set(study.factors):
-        raise ValueError(f"A factor and a metric would share the column {name!r}.")
+    if both := sorted(set(request.columns) & set(study.factors)):
+        raise ValueError(f"A factor and a metric would share the column {both[0]!r}.")
     if not isinstance(code_version, str | None):
         raise refusal("code_version", "text", code_version)
     measured = list(metrics.values())
     tasks = {k: Task(procedure(m), measured) for k, m in study.methods.items()}
     cells = study.cells()
+    most_variables = max(cell.population.p for cell in cells)
     for task in tasks.values():
-        task.procedure.check_size(max(cell.population.p for cell in cells))
+        task.procedure.check_size(most_variables)
 
     sources = {id(cell.population): cell.population for cell in cells}
     of_source = {k: identify(source, code_version) for k, source in sources.items()}
