@@ -1,5 +1,6 @@
 """Ctrl-C stops a run wherever it lands, and a damaged compilation cache is named."""
 
+import gc
 import os
 import signal
 import subprocess
@@ -16,8 +17,14 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="It needs an alarm.")
 
 @pytest.fixture
 def interrupt_after():
+    def arm(seconds):
+        # Python drops an interrupt that lands in a finaliser. So only the garbage of
+        # the work under test may remain, and none of earlier tests.
+        gc.collect()
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
     before = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    yield lambda seconds: signal.setitimer(signal.ITIMER_REAL, seconds)
+    yield arm
     signal.alarm(0)
     signal.signal(signal.SIGALRM, before)
 
