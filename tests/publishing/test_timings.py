@@ -1,3 +1,4 @@
+from scratch_book import ScratchBook, cell
 from twogroup.publishing.chapters import longest
 from twogroup.publishing.notebooks import preface
 
@@ -13,3 +14,10 @@ def test_a_notebook_states_the_studies_time_only_if_it_uses_them():
     opening = preface(None, 41, 200)
     assert "about 40 seconds" in opening and "about 3 minutes more" in opening
     assert "page.CACHE" not in preface(None, 41, None)
+
+
+def test_the_studies_time_outlasts_a_chapter_that_fails(tmp_path):
+    parameters = cell("SEED = 1993\nREPLICATIONS = 1000", "parameters")
+    book = ScratchBook(tmp_path, one=parameters + cell("1 / 0"))
+    book.build(succeeds=False)
+    assert float((book.out / "cache/seconds-1000/studies").read_text()) > 0

@@ -106,7 +106,7 @@ def fingerprint() -> str:
 
 def execute(chapters: Mapping[str, Chapter], settings: Settings, cache: Path) -> float:
     """Fill in the outputs, from the cache if it can; return the studies' seconds."""
-    timings, studies_seconds = cache / f"seconds-{settings.replications}", 0.0
+    timings = cache / f"seconds-{settings.replications}"
     memory = joblib.Memory(cache / "chapters", verbose=0)
     cached = memory.cache(_execute, ignore=["run"])
     library = fingerprint()
@@ -118,7 +118,8 @@ def execute(chapters: Mapping[str, Chapter], settings: Settings, cache: Path) ->
     stale = [n for n in calls if not cached.check_call_in_cache(*calls[n], None)]
     jobs = joblib.effective_n_jobs(settings.jobs)
     environment = _environment(cache, cores=max(1, jobs // max(1, len(stale))))
-    waiting = deque(name for name in calls if not chapters[name].settings_cells)
+    analyses = [name for name in calls if chapters[name].settings_cells]
+    waiting = deque(name for name in calls if name not in analyses)
     stop, executed = threading.Event(), itertools.count(1)
 
     def run(name: str, notebook: NotebookNode, folder: Path) -> None:
@@ -140,16 +141,13 @@ def execute(chapters: Mapping[str, Chapter], settings: Settings, cache: Path) ->
     with ThreadPoolExecutor(jobs) as pool:
         try:
             workers = []
-            if any(chapters[name].settings_cells for name in stale):
+            if any(name in stale for name in analyses):
                 if jobs > 1:  # The other chapters fill any time that a core is idle.
                     workers.append(pool.submit(work))
                 started = time.perf_counter()
                 _run_studies(settings, cache / "results")
-                studies_seconds = time.perf_counter() - started
-            # The chapters that analyse a study take longest, so they go first.
-            waiting.extendleft(
-                [name for name in calls if chapters[name].settings_cells]
-            )
+                longest(timings / "studies", time.perf_counter() - started)
+            waiting.extendleft(analyses)  # They take longest, so they go first.
             workers += [pool.submit(work) for _ in range(jobs)]
             while workers:
                 # Ctrl-C may reach another thread, and so end no unlimited wait.
@@ -160,7 +158,7 @@ def execute(chapters: Mapping[str, Chapter], settings: Settings, cache: Path) ->
         finally:
             stop.set()  # After a failure or Ctrl-C, this ends the running kernels.
     memory.reduce_size(bytes_limit="300M")
-    return longest(timings / "studies", studies_seconds)
+    return longest(timings / "studies", 0)
 
 
 def longest(file: Path, seconds: float) -> float:
