@@ -111,7 +111,8 @@ def standalone(
     cells = [v4.new_markdown_cell(f"{title}\n\n{preface}")]
     cells.append(v4.new_markdown_cell(opening.strip()))
     for cell in code:
-        shown = "remove-cell" not in cell.metadata.tags
+        tags = set(cell.metadata.tags)
+        shown = not ("remove-cell" in tags or {"remove-input", "remove-output"} <= tags)
         cells.append(_code(cell, table_numbers.pop(0) if shown else []))
         if shown and (passage := passages.pop(0).strip()):
             cells.append(v4.new_markdown_cell(passage))
