@@ -108,6 +108,7 @@ def test_the_bayes_rule_attains_the_bayes_rate_of_unequal_priors():
         (["AUC"], "'specificity', 'auc', 'brier', or a scikit-learn.*got 'AUC'"),
         ([theirs.make_scorer(cost)], "a dict of names and scorers"),
         ({"rate": "auc"}, "'rate' is taken"),
+        ("", "A metric must be one of .*; got ''"),
         ({"cost": cost}, "'cost' raised TypeError.*make_scorer"),
         ({"cost": lambda model, X, y: model.typo}, "'cost' raised AttributeError"),
         ({"cost": lambda model, X, y: y}, "'cost' raised TypeError"),

@@ -170,7 +170,7 @@ class ByScorer:
 def resolve(metrics: Metrics) -> dict[str, Metric]:
     """Return the rate, and then each metric asked for, by the name of its columns."""
     if isinstance(metrics, str):
-        return resolve({metrics: metrics})
+        return {**RATE, metrics: _metric(metrics, metrics)}
     if isinstance(metrics, Sequence | None):
         return {**resolve(item) for item in metrics or []} or dict(RATE)
     if not isinstance(metrics, Mapping) or not all(
