@@ -111,3 +111,10 @@ def test_panels_follow_the_levels_and_the_metric(ax):
         in plots.huarng_panels(data, bayes).axes[0].get_legend_handles_labels()[1]
     )
     assert len(plots.patuwo_panels(made_results()).axes) == 4
+
+
+def test_a_plain_line_takes_a_groups_colour():
+    with plt.rc_context():
+        plots.use_style()
+        second, first, *_ = plt.rcParams["axes.prop_cycle"].by_key()["color"]
+    assert (first, second) == plots.GROUP_COLORS

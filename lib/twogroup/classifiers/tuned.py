@@ -95,9 +95,8 @@ class TunedRule(LogOddsClassifier):
         scores = np.full((len(endings), len(rules), len(t)), np.nan)
         for fold in range(fold_of_row.max() + 1):
             out, kept = np.flatnonzero(fold_of_row == fold), fold_of_row != fold
-            flags, power = t[kept], YeoJohnson()
+            train, flags, new, power = X[kept], t[kept], X[out], YeoJohnson()
             for ending, held_out in zip(endings, scores, strict=True):
-                train, new = X[kept], X[out]
                 try:
                     if ending == POWERED:
                         train, new = power.learn(train), power.apply(new)

@@ -19,6 +19,7 @@ SYMBOLS = {**vars(tex2unichar)[f"math{k}"] for k in ("alpha", "ord", "bin", "rel
 PARTS = (nodes.section, addnodes.desc)
 CODE = (nodes.literal_block, nodes.doctest_block, nodes.raw)
 UNSEARCHED = (*CODE, nodes.Invisible, nodes.image, nodes.label)
+SUFFIX = ".search.json"  # Of the file that keeps a page's entries.
 
 
 def note_page(
@@ -40,7 +41,7 @@ def note_page(
         for api in [isinstance(part, addnodes.desc)]
         for anchor in (part[0] if api else part)["ids"][:1]
     ]
-    Path(app.doctreedir, f"{name}.search.json").write_text(json.dumps(entries))
+    Path(app.doctreedir, name + SUFFIX).write_text(json.dumps(entries))
 
 
 def write_index(app: Sphinx, error: Exception | None) -> None:
@@ -48,7 +49,7 @@ def write_index(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.name != "html":
         return
     pages = app.config.external_site_map
-    files = [Path(app.doctreedir, f"{name}.search.json") for name in pages]
+    files = [Path(app.doctreedir, name + SUFFIX) for name in pages]
     entries = [entry for file in files for entry in json.loads(file.read_bytes())]
     script = f"const SECTIONS = {json.dumps(entries)};\n"
     Path(app.outdir, "searchindex.js").write_text(script)
