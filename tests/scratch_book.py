@@ -46,6 +46,9 @@ def cell(source, *tags):
     return f"\n```{{code-cell}} ipython3\n:tags: [{', '.join(tags)}]\n{source}\n```\n"
 
 
+PARAMETERS = cell("SEED = 1993\nREPLICATIONS = 1000", "parameters")
+
+
 class ScratchBook:
     def __init__(self, root, **chapters):
         self.root, self.out = root, root / "_build"

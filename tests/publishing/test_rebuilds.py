@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from scratch_book import ScratchBook, cell
+from scratch_book import PARAMETERS, ScratchBook, cell
 from twogroup.publishing import chapters
 
 ANSWER = cell("from twogroup.toy import answer\nprint('answer', answer())")
-PARAMETERS = cell("SEED = 1993\nREPLICATIONS = 1000", "parameters")
 JUPYTER_BOOK = [Path(sys.executable).with_name("jupyter-book"), "build", "-W", "."]
 
 

@@ -10,9 +10,8 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from scratch_book import ScratchBook, cell
+from scratch_book import PARAMETERS, ScratchBook, cell
 
-PARAMETERS = cell("SEED = 1993\nREPLICATIONS = 1000", "parameters")
 # Nothing here ends by itself, so a build that waits for it never returns.
 ENDLESS = """\
 import pathlib, signal, subprocess, sys, time

@@ -1,4 +1,4 @@
-from scratch_book import ScratchBook, cell
+from scratch_book import PARAMETERS, ScratchBook, cell
 from twogroup.publishing.chapters import longest
 from twogroup.publishing.notebooks import preface
 
@@ -17,7 +17,6 @@ def test_a_notebook_states_the_studies_time_only_if_it_uses_them():
 
 
 def test_the_studies_time_outlasts_a_chapter_that_fails(tmp_path):
-    parameters = cell("SEED = 1993\nREPLICATIONS = 1000", "parameters")
-    book = ScratchBook(tmp_path, one=parameters + cell("1 / 0"))
+    book = ScratchBook(tmp_path, one=PARAMETERS + cell("1 / 0"))
     book.build(succeeds=False)
     assert float((book.out / "cache/seconds-1000/studies").read_text()) > 0
